@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "opencl/options.h"
 
 namespace clserve::opencl {
 namespace {
 
-std::string first_error(std::string_view log) {
+std::string first_line_with(std::string_view log, std::string_view word) {
   const std::vector<std::string_view> lines = split(log, '\n');
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (to_lower(lines[i]).find("error") == std::string::npos) continue;
+    if (to_lower(lines[i]).find(word) == std::string::npos) continue;
     const bool is_heading = trim(lines[i]).ends_with(':') && i + 1 < lines.size();
     return std::string(trim(lines[is_heading ? i + 1 : i]));
   }
@@ -48,7 +49,9 @@ bool blames_doubles(const std::string& log) {
 cl::Program compile(const Device& device, const std::string& source, const std::string& options) {
   // Nothing may go before the source: NVIDIA's log ignores #line.
   cl::Program program(device.context, source);
-  const cl_int status = clBuildProgram(program(), 1, &device.handle(), options.c_str(), nullptr, nullptr);
+  const WarningOptions warnings(options);
+  const cl_int status =
+      clBuildProgram(program(), 1, &device.handle(), warnings.for_driver.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS &&
       status != CL_INVALID_BINARY) {  // NVIDIA's answer to an undefined function
     throw cl::Error(status, "clBuildProgram");
@@ -60,10 +63,16 @@ cl::Program compile(const Device& device, const std::string& source, const std::
                     ") lacks. Choose a device whose fp64 is true, or write the kernel in float."),
                 {{"build_log", log}});
   }
-  if (status == CL_SUCCESS) return program;
+  if (status == CL_SUCCESS) {
+    if (!warnings.fatal || log.find("warning:") == std::string::npos) return program;
+    throw Error(Code::build_failed,
+                cat("The source has a warning on ", device.info.id,
+                    ", and the 'options' have -Werror: ", first_line_with(log, "warning:")),
+                {{"build_log", log}});
+  }
   const std::string_view subject =
       status == CL_INVALID_BUILD_OPTIONS ? "The compiler refused the 'options'" : "The source did not build";
-  throw Error(Code::build_failed, cat(subject, " on ", device.info.id, ": ", first_error(log)),
+  throw Error(Code::build_failed, cat(subject, " on ", device.info.id, ": ", first_line_with(log, "error")),
               {{"build_log", log}});
 }
 
@@ -93,7 +102,8 @@ std::optional<cl::Program> from_binary(const Device& device, const Binary& binar
   cl::Program program(
       clCreateProgramWithBinary(device.context(), 1, &device.handle(), &size, &bytes, nullptr, &status));
   if (status != CL_SUCCESS) return std::nullopt;
-  status = clBuildProgram(program(), 1, &device.handle(), options.c_str(), nullptr, nullptr);
+  status = clBuildProgram(program(), 1, &device.handle(), WarningOptions(options).for_driver.c_str(), nullptr,
+                          nullptr);
   return status == CL_SUCCESS ? std::optional(program) : std::nullopt;
 }
 

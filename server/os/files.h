@@ -14,8 +14,6 @@ std::string to_utf8(const std::filesystem::path& path);
 
 // Nothing for a variable that is unset or empty.
 std::optional<std::string> environment(const char* name);
-// For this process and the libraries that it loads afterwards. Not thread-safe.
-void set_environment(const char* name, const char* value);
 
 // This user's folders, which need not exist yet. With CLSERVE_HOME set they are that folder and its cache/.
 std::filesystem::path state_folder();

@@ -12,10 +12,7 @@ constexpr int kBuildsPerProcess = 100;
 }  // namespace
 
 Builder::Builder(const DeviceInfo& device, double timeout)
-    : timeout_(timeout),
-      known_(kMostPrograms),
-      unsupported_(kMostPrograms),
-      process_(device, worker::Role::compiler) {}
+    : timeout_(timeout), known_(kMostPrograms), unsupported_(kMostPrograms), process_(device) {}
 
 BuildPtr Builder::known(const std::string& program_id) {
   const std::scoped_lock lock(known_mutex_);

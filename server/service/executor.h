@@ -26,7 +26,7 @@ class Executor {
         on_cpu_(device.type == DeviceType::cpu),
         guard_zones_(guard_zones),
         build_timeout_(build_timeout),
-        process_(device, worker::Role::runner) {}
+        process_(device) {}
 
   // `resident` holds the contents of the plan's buffers, by id. Giving up cancels the job.
   Execution run(Plan& plan, const std::map<std::string, BlockPtr>& resident, std::optional<double> timeout,

@@ -18,8 +18,8 @@ constexpr std::size_t kLastWordsBytes = 400;
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const DeviceInfo& device, worker::Role role)
-    : device_(&device), role_(role), control_(os::SharedMemory::create(os::kMemoryGranule)) {}
+WorkerProcess::WorkerProcess(const DeviceInfo& device)
+    : device_(&device), control_(os::SharedMemory::create(os::kMemoryGranule)) {}
 
 bool WorkerProcess::ensure_started(const Watch& watch) {
   // An idle worker has nothing to say: one that is readable has died.
@@ -55,7 +55,7 @@ void WorkerProcess::open_device(const Watch& watch) {
   try {
     const Error too_slow(Code::no_device,
                          cat("The driver did not start within ", kDriverStartSeconds, " s."));
-    call(worker::OpenDevice{*device_, os::to_utf8(os::cache_folder() / "builds"), control_->locator(), role_},
+    call(worker::OpenDevice{*device_, os::to_utf8(os::cache_folder() / "builds"), control_->locator()},
          with_deadline(watch, kDriverStartSeconds, too_slow), {Code::no_device, "The driver crashed", ""});
   } catch (const Error& error) {
     stop();

@@ -31,7 +31,7 @@ class WorkerProcess {
 
   // For listing a driver's devices.
   WorkerProcess() = default;
-  WorkerProcess(const DeviceInfo& device, worker::Role role);
+  explicit WorkerProcess(const DeviceInfo& device);
 
   // Gives whether it had to start one, which knows nothing of earlier requests. One that keeps dying is
   // started only after a pause. Throws no_device.
@@ -54,7 +54,6 @@ class WorkerProcess {
   std::string collect_output();
 
   const DeviceInfo* device_ = nullptr;
-  worker::Role role_ = worker::Role::runner;
   std::unique_ptr<os::SharedMemory> control_;
   std::unique_ptr<os::Child> child_;
   std::atomic<std::uint64_t> pid_ = 0;

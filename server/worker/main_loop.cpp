@@ -4,7 +4,6 @@
 
 #include "opencl/errors.h"
 #include "opencl/facts.h"
-#include "os/files.h"
 #include "os/log.h"
 #include "worker/protocol.h"
 #include "worker/runner.h"
@@ -17,8 +16,6 @@ class Responder {
   Reply operator()(const ListDevices& request) const { return opencl::describe_driver(request.library); }
 
   Reply operator()(const OpenDevice& request) {
-    // A build that NVIDIA answers from its cache has no log, and the log tells of a dropped const.
-    if (request.role == Role::compiler) os::set_environment("CUDA_CACHE_DISABLE", "1");
     runner_.emplace(request);
     return Done{};
   }

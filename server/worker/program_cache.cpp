@@ -6,6 +6,7 @@
 #include "core/hash.h"
 #include "core/kernel_source.h"
 #include "opencl/compiler.h"
+#include "opencl/options.h"
 #include "opencl/signature.h"
 #include "worker/program_id.h"
 #include "worker/protocol.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::size_t kProgramsInMemory = 128;
 // Change it with the encoding of a Build, or with what is added to a source or its options.
-constexpr std::string_view kCacheFormat = "5";
+constexpr std::string_view kCacheFormat = "6";
 
 // NVIDIA's own cache overlooks included files, so it gets a source that it has never seen.
 std::string tagged_source(const Program& program) {
@@ -53,6 +54,7 @@ Build ProgramCache::describe(const Program& program) {
               opencl::read_signatures(device_, built, tagged_source(program), program.options)};
   for (KernelSignature& kernel : build.kernels)
     kernel.drops_const = build.log.find("discards qualifiers") != std::string::npos;
+  if (opencl::WarningOptions(program.options).hidden) build.log.clear();
   disk_.write(
       key, encode_build(build, build.kernels.empty() ? Bytes{} : opencl::binary_of(device_, built.program)));
   return build;

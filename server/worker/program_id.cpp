@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "opencl/options.h"
 #include "os/files.h"
 
 namespace clserve::worker {
@@ -16,22 +17,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMostIncludes = 4096;
 constexpr std::uintmax_t kLargestInclude = std::uintmax_t{64} << 20U;
-
-// Split at spaces outside double quotes, which are dropped.
-std::vector<std::string> option_words(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char letter : options) {
-    if (letter == '"') {
-      quoted = !quoted;
-    } else if (quoted || !trim({&letter, 1}).empty()) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
 
 std::string without_continuations(std::string_view text) {
   std::string joined;
@@ -103,7 +88,9 @@ std::map<std::string, std::string> included_files(std::string_view source, std::
   add_file_names(source, names);
   std::set<fs::path> folders = {"."};
   std::string previous;
-  for (const std::string& word : option_words(options)) {
+  for (const std::string_view written : opencl::option_words(options)) {
+    std::string word(written);
+    std::erase(word, '"');
     if (previous == "-I") folders.insert(os::to_path(word));
     if (previous == "-include") names.insert(word);
     if (word.starts_with("-I") && word.size() > 2) folders.insert(os::to_path(word.substr(2)));

@@ -68,15 +68,11 @@ struct ListDevices {
   std::string library;
 };
 
-// A compiler builds callers' programs, for their signatures and logs. A runner runs tasks.
-enum class Role : std::uint8_t { runner, compiler };
-
 // The first request to a worker that is to build or run.
 struct OpenDevice {
   DeviceInfo device;
   std::string cache_folder;
   std::string control_locator;
-  Role role = Role::runner;
 };
 
 // Asks an idle worker to copy a buffer to its device, for a job that will probably follow.

@@ -22,12 +22,12 @@ ONE = {"shape": [1]}
 ROWS = [[1, 2, 3, 4], [10, 20, 30, 40]]
 
 
-def test_a_write_through_a_dropped_const_is_discarded(client, device):
+@pytest.mark.parametrize("options", ["", "-w"])
+def test_a_write_through_a_dropped_const_is_discarded(client, device, options):
     buffer = client.upload(np.full(5000, 4, np.int32))
+    careless = job(SOURCE, "careless", [resident(buffer), ONE], 1, device=device, options=options)
     for _ in range(2):
-        assert client.outputs(job(SOURCE, "careless", [resident(buffer), ONE], 1, device=device)) == {
-            "out": [4]
-        }
+        assert client.outputs(careless) == {"out": [4]}
     assert client.read(buffer)[0] == 4
 
 

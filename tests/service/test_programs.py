@@ -64,12 +64,46 @@ def test_a_build_error_has_the_users_line_numbers(client, device):
         assert "misspelt" in error["build_log"]
 
 
+def with_a_warning(comment):
+    return f"__kernel void k(__global int* x) {{\n  x[0] == 1;\n}} // {comment}"
+
+
+def warnings_in(log):
+    return len([line for line in log.splitlines() if "warning" in line and "source:2:" in line])
+
+
 def test_a_warning_comes_once_in_the_build_log(client, device):
     # To a driver's own cache the second is the same program.
     for comment in ("first", "second"):
-        source = f"__kernel void k(__global int* x) {{\n  x[0] == 1;\n}} // {comment}"
-        log = client.build(source, device=device)["build_log"]
-        assert len([line for line in log.splitlines() if "warning" in line and "source:2:" in line]) == 1, log
+        log = client.build(with_a_warning(comment), device=device)["build_log"]
+        assert warnings_in(log) == 1, log
+
+
+def test_options_for_warnings_apply_to_their_own_build_alone(client, device):
+    for options in ("-w", "-Werror -DA=1\t-w"):
+        assert client.build(with_a_warning("quiet"), options=options, device=device)["build_log"] == ""
+    reply = client.post(
+        "/v1/programs", json={"source": with_a_warning("strict"), "options": "-Werror", "device": device}
+    )
+    assert warnings_in(error_of(reply, "build_failed", "-Werror", "source:2:")["build_log"]) == 1
+    # Its typedef is resolved by a second build, which must not fail on warnings of its own.
+    strict = client.build(DESCRIBED, options="-Werror", device=device)
+    assert {kernel["name"]: kernel["args"] for kernel in strict["kernels"]}["first"][0]["dtype"] == "float32"
+    assert warnings_in(client.build(with_a_warning("afterwards"), device=device)["build_log"]) == 1
+
+
+def test_options_for_arithmetic_apply_to_their_own_build_alone(client, device):
+    source = """__kernel void k(__global double* x) {
+      x[0] = (x[0] + x[1]) - x[0];
+      x[1] = 0.1;
+      #ifdef __FAST_RELAXED_MATH__
+      x[2] = 1;
+      #endif
+    }"""
+    job = {"source": source, "args": [[1e20, 1, 0]], "global": 1, "device": device}
+    loose = job | {"options": "-cl-fast-relaxed-math -cl-single-precision-constant"}
+    assert client.outputs(loose)["x"][2] == 1
+    assert client.outputs(job) == {"x": [(1e20 + 1) - 1e20, 0.1, 0]}
 
 
 def test_programs_keep_within_a_sixteenth_of_the_memory_budget(start):

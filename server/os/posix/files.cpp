@@ -67,10 +67,6 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
-void set_environment(const char* name, const char* value) {
-  if (setenv(name, value, 1) != 0) fail_call(Code::internal, "set ", name);
-}
-
 fs::path xdg_base(const char* variable, const char* default_in_home) {
   const fs::path base = environment(variable).value_or("");
   // The XDG specification has a relative path ignored.

@@ -1,7 +1,5 @@
 #include "os/files.h"
 
-#include <cstdlib>
-
 #include "core/hash.h"
 #include "os/windows/transfer.h"
 #include "os/windows/user.h"
@@ -72,12 +70,6 @@ std::optional<std::string> environment(const char* name) {
   const DWORD length = GetEnvironmentVariableW(widen(name).c_str(), value.data(), kLongestValue);
   if (length == 0 || length >= kLongestValue) return std::nullopt;
   return narrow({value.data(), length});
-}
-
-// This sets the system's copy as well as the C library's, and a driver may read either.
-void set_environment(const char* name, const char* value) {
-  if (_wputenv_s(widen(name).c_str(), widen(value).c_str()) != 0)
-    fail(Code::internal, "Cannot set ", name, ".");
 }
 
 // By the variable rather than the shell's known folder, because that is all that VBA can read.

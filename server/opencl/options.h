@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clserve::opencl {
+
+// Split at spaces outside double quotes. The quotes stay.
+std::vector<std::string_view> option_words(std::string_view options);
+
+// -w and -Werror never reach a driver: NVIDIA's would apply them to every later build in the process.
+struct WarningOptions {
+  explicit WarningOptions(std::string_view options);
+
+  bool hidden = false;
+  bool fatal = false;
+  std::string for_driver;
+};
+
+}  // namespace clserve::opencl
