@@ -1,11 +1,9 @@
 #include "ops/gemm_check.h"
 
-#include <map>
-#include <optional>
 #include <random>
 
 #include "core/error.h"
-#include "os/log.h"
+#include "ops/kernel_check.h"
 
 namespace clserve::ops {
 namespace {
@@ -63,47 +61,21 @@ bool gives_known_answer(Context& context, const GemmKernel& kernel, const Produc
   return c.matches_device(context);
 }
 
-// What is wrong with `kernel` on this device. Faults that are not the kernel's own are thrown.
-std::optional<std::string> find_fault(GemmWorkspace& workspace, const GemmKernel& kernel,
-                                      const Product& like) {
-  try {
-    const bool right = workspace.dtype() == DType::float32
-                           ? gives_known_answer<float>(workspace.context(), kernel, like)
-                           : gives_known_answer<double>(workspace.context(), kernel, like);
-    if (right) return std::nullopt;
-    return "it gave a wrong answer to a known product";
-  } catch (const Error& error) {
-    if (error.code() != Code::build_failed) throw;
-    return cat("it did not build: ", error.what());
-  } catch (const cl::Error& error) {
-    // A kernel can need more registers than its work-group may have, which shows only at the launch.
-    const bool refused = error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
-    if (!refused) throw;
-    workspace.context().queue().finish();  // throws again where the device itself is lost
-    return cat("the driver refused to launch it, with OpenCL error ", error.err());
-  }
-}
-
 }  // namespace
 
 const GemmKernel& first_sound_kernel(GemmWorkspace& workspace, const GemmKernels& kernels,
                                      const Product& product) {
-  // A worker has one device, and runs one op at a time.
-  static std::map<std::string, std::optional<std::string>> faults;
+  Context& context = workspace.context();
   std::string last_fault;
   for (const auto& kernel : kernels) {
-    const std::string name = cat(kernel->traits().file, " ", kernel->options());
-    auto known = faults.find(name);
-    if (known == faults.end()) {
-      known = faults.emplace(name, find_fault(workspace, *kernel, product)).first;
-      if (const auto& fault = known->second)
-        os::log(os::LogLevel::warning, cat("Not using ", name, ": ", *fault));
-    }
-    const std::optional<std::string>& fault = known->second;
+    const auto& fault = fault_of(context, cat(kernel->traits().file, " ", kernel->options()), [&] {
+      return workspace.dtype() == DType::float32 ? gives_known_answer<float>(context, *kernel, product)
+                                                 : gives_known_answer<double>(context, *kernel, product);
+    });
     if (!fault) return *kernel;
     last_fault = *fault;
   }
-  fail(Code::unsupported, "No matrix product kernel works on ", workspace.context().device().id,
+  fail(Code::unsupported, "No matrix product kernel works on ", context.device().id,
        ". Update its OpenCL driver or choose another device. The simplest kernel failed because ",
        last_fault);
 }

@@ -1,13 +1,11 @@
 #include "ops/sort_variant.h"
 
 #include <algorithm>
-#include <map>
-#include <optional>
 #include <random>
 #include <vector>
 
-#include "core/error.h"
-#include "os/log.h"
+#include "core/text.h"
+#include "ops/kernel_check.h"
 
 namespace clserve::ops {
 namespace {
@@ -64,34 +62,11 @@ bool sorts_known_list(Context& context, DType dtype, const SortVariant& variant)
   return actual == values;
 }
 
-// Faults that are not the kernels' own are thrown.
-std::optional<std::string> find_fault(Context& context, DType dtype, const SortVariant& variant) {
-  try {
-    const bool right = dtype == DType::float32 ? sorts_known_list<float>(context, dtype, variant)
-                                               : sorts_known_list<double>(context, dtype, variant);
-    if (right) return std::nullopt;
-    return "it gave a wrong answer for a known list";
-  } catch (const Error& error) {
-    if (error.code() != Code::build_failed) throw;
-    return cat("it did not build: ", error.what());
-  } catch (const cl::Error& error) {
-    if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
-    context.queue().finish();  // throws again where the device itself is lost
-    return cat("the driver refused to launch it, with OpenCL error ", error.err());
-  }
-}
-
 bool is_sound(Context& context, DType dtype, const SortVariant& variant) {
-  // A worker has one device, and runs one op at a time.
-  static std::map<std::string, bool> verdicts;
-  if (!verdicts.contains(variant.options)) {
-    const std::optional<std::string> fault = find_fault(context, dtype, variant);
-    if (fault) {
-      os::log(os::LogLevel::warning, cat("Not using ", variant.file, " ", variant.options, ": ", *fault));
-    }
-    verdicts[variant.options] = !fault;
-  }
-  return verdicts.at(variant.options);
+  return !fault_of(context, cat(variant.file, " ", variant.options), [&] {
+    return dtype == DType::float32 ? sorts_known_list<float>(context, dtype, variant)
+                                   : sorts_known_list<double>(context, dtype, variant);
+  });
 }
 
 }  // namespace sort_choice
