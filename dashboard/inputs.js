@@ -40,8 +40,12 @@ function series(first, last, step) {
 }
 
 function list(text) {
-  for (const [found] of text.matchAll(new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${NUMBER}`, "gi"))) {
-    if (!found.startsWith('"')) exactNumber(found);
+  const unquoted = text.replace(/"(?:[^"\\]|\\.)*"/g, '""');
+  for (const [found] of unquoted.matchAll(new RegExp(NUMBER, "gi"))) exactNumber(found);
+  // Where a comma and a space part the values, a bare comma was meant for thousands or decimals.
+  const [joined] = /(?<![\d.])[\d.]+(?:,[\d.]+)+/.exec(unquoted) ?? [];
+  if (joined && /\d,\s+-?\d/.test(unquoted)) {
+    throw new Error(`${joined} could be one number or several. Write numbers as 1200.5, and put a space after every comma.`);
   }
   let values;
   try {
@@ -55,8 +59,9 @@ function list(text) {
 
 function wholeNumbers(text) {
   if (!/^\s*\d+(\s*,\s*\d+)*\s*$/.test(text)) return null;
-  if (/\d,0\d\d\b/.test(text)) {
-    throw new Error(`A comma separates sizes. Write ${text.trim().replace(/,(?=\d{3}\b)/g, "")} in place of ${text.trim()}.`);
+  const [grouped] = /\b\d{1,3}(?:,\d{2,3})*,\d{3}\b/.exec(text) ?? [];
+  if (grouped) {
+    throw new Error(`Write ${grouped.replaceAll(",", "")} if ${grouped} is one size. Between sizes, put a space after the comma.`);
   }
   return text.split(",").map((part) => exactNumber(part.trim()));
 }
@@ -115,7 +120,10 @@ export function readSizes(text, field) {
 
 /** Takes 1e6 and 1,000,000 too. */
 export function readCount(text, field) {
-  const digits = /^\s*\d{1,3}(,\d{3})+\s*$/.test(text) ? text.replaceAll(",", "") : text;
+  if (/^\s*\d{1,3}(\.\d{3})+\s*$/.test(text)) {
+    throw new InputError(`The ${field} must be a whole number, without a point between thousands.`, field);
+  }
+  const digits = /^\s*[1-9]\d{0,2}(,\d{3})+\s*$/.test(text) ? text.replaceAll(",", "") : text;
   const number = SINGLE.test(digits.trim()) ? Number(digits) : NaN;
   if (!Number.isSafeInteger(number) || number < 0) throw new InputError(`The ${field} must be a whole number.`, field);
   return number;

@@ -126,15 +126,46 @@ def test_wrong_inputs_are_named(dashboard):
         ("b = 5 to 1", "do not lead"),
         ("b = zeros(9999, 9999)", "up to 1,048,576"),
         ("b = zeros(1,024)", "Write 1024"),
+        ("b = zeros(2, 1,200)", "Write 1200 if"),
+        ("b = [1,200, 3,400]", "1,200 could be one number"),
+        ("b = [1,5, 2,5]", "1,5 could be one number"),
         ("b = 7", "'b'"),
     ]:
         dashboard.type(inputs=f"a = [1]\n{line}\nsum = zeros(1)")
         dashboard.run("failed")
         expect(dashboard.view.get_by_role("button", name="Line 2")).to_contain_text(words)
-    dashboard.type(inputs="a = [1]\nb = [1]\nsum = zeros(1)", **{"global": "1,024"})
+    dashboard.type(inputs="a = [1]\nb = [1]\nsum = zeros(1)", **{"global": "1,200"})
     dashboard.run("failed")
-    expect(dashboard.result).to_contain_text("Write 1024")
+    expect(dashboard.result).to_contain_text("Write 1200")
     expect(dashboard.view.get_by_label("Global size")).to_have_attribute("aria-invalid", "true")
+
+
+def test_a_separator_is_read_only_where_it_has_one_meaning(dashboard):
+    def read(call, text):
+        script = f"text => import('/dashboard/inputs.js').then(m => m.{call}).catch(e => e.constructor.name)"
+        return dashboard.page.evaluate(script, text)
+
+    dashboard.open("playground")
+    sizes, count, value = "readSizes(text)", "readCount(text)", "readInputs(`x = ${text}`, true)[0].value"
+    for call, text, expected in [
+        (sizes, "600, 400", [600, 400]),
+        (sizes, "16,16", [16, 16]),
+        (sizes, "1024,768", [1024, 768]),
+        (count, "1,200", 1200),
+        (count, "1.5e3", 1500),
+        (value, "1.200", 1.2),
+        (value, "[100,200,300]", [100, 200, 300]),
+        (value, "[[1,2], [3,4]]", [[1, 2], [3, 4]]),
+        (value, '["1,200", 1, 2]', ["1,200", 1, 2]),
+    ]:
+        assert read(call, text) == expected, text
+    for call, texts in {
+        sizes: ["600,400", "1,200,000", "1,00,000", "8, 1,200", "1.200", "1 200"],
+        count: ["100.000", "1.000.000", "0,500", "1,5"],
+        value: ["local(1,200)", "1,200", "[1,200.5, -3]", "1 to 1,200"],
+    }.items():
+        for text in texts:
+            assert read(call, text) == "InputError", text
 
 
 def test_an_endless_kernel_is_cancelled_and_edits_are_kept(dashboard, api):
