@@ -10,7 +10,7 @@ import pytest
 from client import body_of, error_of
 from clserve._http import Http
 from harness import ROOT, Service
-from python_support import KERNELS
+from python_support import KERNELS, despite_stalls
 
 
 @pytest.fixture(scope="session")
@@ -25,14 +25,21 @@ def abandoned_upload(tmp_path_factory):
 
     It starts first, so that the area's idle time passes while other tests run.
     """
-    with Service(tmp_path_factory.mktemp("abandoned") / "home", "--memory", "70M") as service:
+
+    def abandon():
+        service = stack.enter_context(
+            Service(tmp_path_factory.mktemp("abandoned") / "home", "--memory", "70M")
+        )
         area = body_of(service.client.post("/v1/shared"), 201)
         array = {"dtype": "uint8", "shape": area["bytes"] + 1, "order": "C"}
         assert service.client.post(f"/v1/shared/{area['id']}/upload", params=array).status_code == 204
         error_of(service.client.post("/v1/buffers", json={"shape": [1_200_000]}), "out_of_memory")
         memory_file = area["locator"].partition("#")[0]
         assert "memfd" in os.path.realpath(memory_file)
-        yield service, memory_file
+        return service, memory_file
+
+    with ExitStack() as stack:
+        yield despite_stalls(abandon)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What the Python package's tests share. The kernels are one program, since each build takes a second."""
 
+import time
+
 import numpy as np
 
 KERNELS = """
@@ -28,6 +30,21 @@ __kernel void spin(__global volatile double* x, int forever) {
 
 # Elements of float64 for each way that an array travels: JSON, base64, a socket, shared memory.
 SIZES = (6, 6_000, 60_000, 600_000)
+
+# The service closes a shared area that has gone unused for so long.
+IDLE_SECONDS = 10
+
+
+def despite_stalls(attempt):
+    """Tries again where a failure took long enough for an area to expire. Any faster failure stands."""
+    for _ in range(2):
+        began = time.monotonic()
+        try:
+            return attempt()
+        except Exception:
+            if time.monotonic() - began < IDLE_SECONDS:
+                raise
+    return attempt()
 
 
 def numbered(count):

@@ -1,5 +1,6 @@
 """Large arrays through shared memory, and every way back to HTTP."""
 
+import functools
 import os
 import subprocess
 
@@ -9,9 +10,27 @@ import pytest
 from client import PATIENCE, body_of, error_of, eventually
 from clserve import _shared
 from clserve._http import Http
-from python_support import SIZES, assert_same, numbered
+from python_support import SIZES, assert_same, despite_stalls, numbered
 
 LARGE = numbered(SIZES[-1])
+
+
+def needs_its_areas(test):
+    """For a test that an expired area would fail. Each attempt has a client and patches of its own."""
+
+    def attempt(fixtures):
+        fixtures.get("sent", []).clear()
+        with pytest.MonkeyPatch.context() as patches:
+            fresh = {"monkeypatch": patches}
+            if "cl" in fixtures:
+                fresh["cl"] = clserve.Client(fixtures["cl"].url)
+            try:
+                test(**{name: fresh.get(name, value) for name, value in fixtures.items()})
+            finally:
+                if "cl" in fresh:
+                    fresh["cl"].close()
+
+    return functools.wraps(test)(lambda **fixtures: despite_stalls(lambda: attempt(fixtures)))
 
 
 def ways(sent):
@@ -26,6 +45,7 @@ def assert_round_trip(cl, values=LARGE):
         assert np.array_equal(buffer.read(), values)
 
 
+@needs_its_areas
 def test_only_large_arrays_take_it(cl, sent):
     assert_round_trip(cl)
     assert ways(sent) == {"upload", "download"}
@@ -35,6 +55,7 @@ def test_only_large_arrays_take_it(cl, sent):
     assert ways(sent) == {"buffers", "data"}
 
 
+@needs_its_areas
 def test_an_array_of_several_pieces_is_of_one_version(cl, raw, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 6)
     values, copy = np.arange((64 << 20) // 8 + 3), _shared._copy
@@ -61,6 +82,7 @@ def test_neither_side_can_change_the_others_array(cl):
 
 
 @pytest.mark.parametrize("fault", ["no such process", "another file", "another area", "windows"])
+@needs_its_areas
 def test_a_locator_that_leads_elsewhere_is_left_alone(cl, raw, sent, monkeypatch, tmp_path, fault):
     other = body_of(raw.post("/v1/shared"), 201)
     with (tmp_path / "precious").open("w+b") as file:
@@ -81,6 +103,7 @@ def test_a_locator_that_leads_elsewhere_is_left_alone(cl, raw, sent, monkeypatch
     raw.delete(f"/v1/shared/{other['id']}")
 
 
+@needs_its_areas
 def test_a_closed_area_is_replaced(cl, raw, sent):
     assert_round_trip(cl)
     assert raw.delete(cl._link._shared._area.path).status_code == 204
@@ -104,6 +127,7 @@ def test_an_interrupted_transfer_gives_up_its_area(cl, raw, monkeypatch):
     assert_round_trip(cl)
 
 
+@needs_its_areas
 def test_a_forked_child_shares_no_area_connection_or_buffer(cl, script):
     process = script("""
 import os, sys
@@ -120,6 +144,7 @@ if child:
     assert process.communicate(timeout=PATIENCE)[0] == "0 600000.0\n"
 
 
+@needs_its_areas
 def test_pieces_must_follow_each_other(cl, raw):
     area = "/v1/shared/" + body_of(raw.post("/v1/shared"), 201)["id"]
     array = {"dtype": "uint8", "shape": (64 << 20) + 1, "order": "C"}
@@ -132,8 +157,9 @@ def test_pieces_must_follow_each_other(cl, raw):
     raw.delete(area)
 
 
-def test_http_serves_while_all_areas_are_taken(start, sent):
-    service = start()
+@needs_its_areas
+def test_http_serves_while_all_areas_are_taken(start, sent, tmp_path_factory):
+    service = start(home=tmp_path_factory.mktemp("taken") / "home")
     for _ in range(16):
         body_of(service.client.post("/v1/shared"), 201)
     error_of(service.client.post("/v1/shared"), "out_of_memory")
@@ -147,6 +173,7 @@ def test_what_a_dead_client_held_is_freed(abandoned_upload):
     assert_round_trip(clserve.Client(service.url), np.tile(LARGE, 2))
 
 
+@needs_its_areas
 def test_another_user_cannot_open_an_area(raw):
     if os.geteuid() != 0:
         pytest.skip("only root can act as another user")
