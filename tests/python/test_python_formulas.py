@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import math
+from types import SimpleNamespace
 
 import clserve
 import numpy as np
@@ -14,6 +15,18 @@ from python_support import assert_same, disguises, numbered
 # Constants are no part of a kernel's source, so the tests share few builds.
 RATIO = "=x/y"
 LARGE = 30_000
+
+
+class ZonedColumn:
+    """Acts as a Polars column of times with a zone, which gives them to NumPy in UTC."""
+
+    dtype = SimpleNamespace(time_zone="Asia/Tokyo")
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(["2023-12-31T15"], "datetime64[us]")
+
+    def __repr__(self):
+        return "ZonedColumn()"
 
 
 @pytest.mark.parametrize("count", [6, LARGE])
@@ -75,6 +88,7 @@ def test_a_missing_value_is_an_empty_cell(cl, missing):
         np.array(["10000-01-01"], "datetime64[D]"),
         np.array(["0000-01-01"], "datetime64[D]"),
         datetime.date(1900, 1, 1),
+        ZonedColumn(),
         datetime.datetime(2024, 1, 1, tzinfo=datetime.timezone.utc),
     ],
     ids=repr,
@@ -96,6 +110,41 @@ def test_tables(cl):
     x = np.arange(1.0, 201)
     assert_same(cl.map(RATIO, x=x, cross={"y": x}), x[:, None] / x)
     assert_same(cl.map(RATIO, x=x, cross=[{"y": 2}]), x[:, None] / 2)
+
+
+class Frame:
+    """Acts as a pandas DataFrame of one row, which keeps the last of equal names, and mixes to floats."""
+
+    dtypes = itertuples = None
+
+    def __init__(self, columns, row):
+        self.columns, self.row = columns, row
+
+    def to_dict(self, _orient):
+        return [dict(zip(self.columns, self.row, strict=True))]
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array([self.row], float).astype(dtype or float)
+
+    def astype(self, dtype):
+        return np.array([self.row], dtype)
+
+
+def test_a_frame_loses_no_column_and_no_digit(cl):
+    assert cl.map(RATIO, table=Frame(["x", "y"], [1, 2])).tolist() == [0.5]
+    with pytest.raises(clserve.BadArgumentError, match="2 columns named 'x'"):
+        cl.map(RATIO, table=Frame(["x", "y", "x"], [1, 2, 3]))
+    mixed = Frame(["id", "share"], [2**53 + 1, 1.0])
+    for call in (cl.sum, cl.upload, lambda x: cl.map("=x", x=x)):
+        with pytest.raises(clserve.BadArgumentError, match=r"9007199254740993 at \[0, 0\] would be rounded"):
+            call(mixed)
+    assert cl.upload(mixed, "int64").read().tolist() == [[2**53 + 1, 1]]
+
+
+def test_a_table_needs_named_columns(cl):
+    for table in ([[1, 2]], np.ones((1, 2)), np.ones(1, [("x", "f8"), ("y", "f8")])):
+        with pytest.raises(clserve.BadArgumentError, match="a dict for each row"):
+            cl.map(RATIO, table=table)
 
 
 def test_simulate(cl):

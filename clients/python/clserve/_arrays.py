@@ -33,15 +33,20 @@ def numbers(name: str, value: object) -> Array:
     if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
         held = array.dtype.name
         if held == "object":
-            held = " and ".join(sorted({type(item).__name__ for item in array.flat}))
+            kinds = " and ".join(sorted({type(item).__name__ for item in array.flat}))
+            held = f"Python objects: {kinds}. If those are numbers, use .astype(float)"
         raise bad_argument(name, f"It must hold real numbers of at most 64 bits, not {held}.")
     return array
 
 
-def _unrounded(value: object, array: Array) -> Array | None:
-    """The items of a list, where NumPy may have rounded a huge integer among them in making `array`."""
-    if isinstance(value, list | tuple) and array.dtype.kind == "f" and (np.abs(array) >= 2.0**53).any():
-        return np.array(value, dtype=object)
+def _unrounded(value: Any, array: Array) -> Array | None:
+    """The items of a list or a DataFrame, where a huge integer among them may be rounded in `array`."""
+    is_frame = hasattr(value, "dtypes") and array.ndim == 2
+    may_be_mixed = is_frame or isinstance(value, list | tuple)
+    if may_be_mixed and array.dtype.kind == "f" and (np.abs(array) >= 2.0**53).any():
+        if hasattr(value, "rows"):  # Polars
+            return np.array(value.rows(), dtype=object)
+        return np.array(value.astype(object) if hasattr(value, "astype") else value, dtype=object)
     return None
 
 

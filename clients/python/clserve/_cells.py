@@ -88,6 +88,8 @@ def to_cells(name: str, value: Any, nan_is_empty: bool = True) -> Any:
         return _serial(name, value)
     if isinstance(value, decimal.Decimal):
         return to_cells(name, float(value), nan_is_empty)
+    if getattr(getattr(value, "dtype", None), "time_zone", None):  # NumPy would read a Polars column in UTC.
+        raise bad_argument(name, "It has a time zone, which Excel's dates lack. Remove it.")
     if hasattr(value, "__array__"):
         array = np.asanyarray(value)
         if array.dtype.kind in "biufMUTO" and array.dtype.char != "g":

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -55,7 +56,7 @@ def _column(call: Call, name: str, value: Any) -> tuple[Any, int]:
         array = np.asarray(value)
         # Anything that is no plain number has to go as a cell.
         if array.ndim and array.dtype.kind in "iuf" and np.isfinite(array).all():
-            return call.send(converted(name, array, np.float64)), array.size
+            return call.send(converted(name, value, np.float64)), array.size
     cells = to_cells(name, value)
     return cells, np.array(cells, dtype=object).size
 
@@ -66,7 +67,8 @@ def _columns(call: Call, columns: Values) -> tuple[Json, int]:
 
 
 def _rows(name: str, table: Any) -> list[Json]:
-    if hasattr(table, "to_dict"):
+    if hasattr(table, "itertuples"):
+        _refuse_repeats(name, table.columns)
         table = table.to_dict("records")
     elif isinstance(table, Mapping):
         columns = {key: to_cells(key, column) for key, column in table.items()}
@@ -74,7 +76,21 @@ def _rows(name: str, table: Any) -> list[Json]:
         if len(lengths) != 1 or None in lengths:
             raise bad_argument(name, "Its columns must be lists or arrays of one length.")
         table = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return [{str(key): to_cells(str(key), value) for key, value in row.items()} for row in table]
+    return [_row(name, row) for row in table]
+
+
+def _row(name: str, row: Any) -> Json:
+    if not hasattr(row, "items"):
+        raise bad_argument(
+            name, "Give a dict of columns, a list with a dict for each row, or a pandas DataFrame."
+        )
+    return {str(key): to_cells(str(key), value) for key, value in row.items()}
+
+
+def _refuse_repeats(name: str, columns: Iterable[object]) -> None:
+    for column, count in Counter(map(str, columns)).items():
+        if count > 1:
+            raise bad_argument(name, f"It has {count} columns named {column!r}. Rename or drop all but one.")
 
 
 def _merged(args: Values | None, named: Values) -> Json:
