@@ -43,6 +43,21 @@ def test_text_stays_text_and_an_empty_cell_needs_leave(excel):
     assert result == [["=1+1"], ["#1"], ["'x"], ["2024-03-01"], [True], [1 / 3], ["=A"]]
 
 
+def test_a_date_from_1904_is_not_read_as_one_from_1900(excel):
+    fill(excel, {"A1": 45292})
+    year = 'Clserve.Map("=0+year(day)", Clserve.Args("day", {}))'
+    assert excel.value(year.format('Range("A1")')) == 2024
+    excel.application.date_1904 = True
+    with raises("bad_formula", "YEAR", "1904"):
+        excel.value(year.format('Range("A1")'))
+    assert excel.value('Clserve.Map("=day+1", Clserve.Args("day", Range("A1")))') == 45293
+    # VBA's own dates count from 1900 in any workbook, and what a cell passes does not.
+    assert excel.value(year.format("DateSerial(2024, 1, 1)")) == 2024
+    excel.application.caller = excel.macro('Set Main = Range("B1")')
+    with raises("bad_formula", "YEAR", "1904"):
+        excel.value(year.format(45292))
+
+
 def test_inputs_that_do_not_fit_are_refused(excel):
     fill(excel, {"A1": [[1, 2], [3, 4]], "C1": "=A1"})
     for call, mention in {

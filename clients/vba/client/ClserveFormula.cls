@@ -20,8 +20,6 @@ Private Const LIST_FUNCTIONS As String = " SUM AVERAGE AVERAGEA COUNT COUNTA MAX
 ' Excel works a name out at each use, so these give each use its own draw or position.
 Private Const PER_USE_FUNCTIONS As String = " RAND RANDBETWEEN RANDARRAY CL.PERT CL_PERT PERT RISKPERT " & _
     "CL.TRIANGULAR CL_TRIANGULAR TRIANGULAR RISKTRIANG ROW COLUMN "
-Private Const DATE_FUNCTIONS As String = " DATE DATEDIF DATEVALUE DAY DAYS360 EDATE EOMONTH ISOWEEKNUM MONTH " & _
-    "NETWORKDAYS NOW TODAY WEEKDAY WEEKNUM WORKDAY YEAR YEARFRAC "
 
 ' Why it cannot be sent, as the end of a sentence that begins with its cell. "" if it can.
 Public Problem As String
@@ -102,7 +100,7 @@ Private Sub AddCall(ByVal prefix As String, ByVal word As String)
         Case "SUMIF", "AVERAGEIF", "LOOKUP": Resizes = True
     End Select
     If InStr(PER_USE_FUNCTIONS, " " & word & " ") > 0 Then Moves = True
-    If InStr(DATE_FUNCTIONS, " " & word & " ") > 0 Then
+    If ClserveTokens.IsDateFunction(word) Then
         If mBook.Workbook.Date1904 Then Problem = "uses " & word & ", and this workbook counts its dates from 1904."
     End If
     mCalls.Add word

@@ -42,7 +42,7 @@ Private Function MapFormula(ByVal formula As String, ByVal pairs As Collection, 
             inputs.AddWhole key, Label(key), pair(1)
         End If
     Next pair
-    CheckNoCells formula, seen
+    CheckWords formula, seen, CountsFrom1904(pairs)
     formula = Trim$(formula)
     If Left$(formula, 1) <> "=" Then formula = "=" & formula
     Set outputs = ClserveModels.FormulaOutputs(fields & ",""formula"":" & ClserveJson.JsonString(formula) & _
@@ -50,8 +50,20 @@ Private Function MapFormula(ByVal formula As String, ByVal pairs As Collection, 
     MapFormula = Shaped(outputs, "out", inputs.Shape)
 End Function
 
-' No sheet goes with a formula that is given as text, so a cell in it would read as empty.
-Private Sub CheckNoCells(ByVal formula As String, ByVal keys As Collection)
+' Whether the workbook of an input, or of the calling cell, does.
+Private Function CountsFrom1904(ByVal pairs As Collection) As Boolean
+    Dim pair As Variant, host As Object
+    Set host = Application
+    If ClserveErrors.InWorksheetFunction() Then CountsFrom1904 = host.Caller.Worksheet.Parent.Date1904
+    For Each pair In pairs
+        If TypeName(pair(1)) = "Range" Then
+            If pair(1).Worksheet.Parent.Date1904 Then CountsFrom1904 = True
+        End If
+    Next pair
+End Function
+
+' No workbook goes with a formula that is given as text. So a cell in it would read as empty, and dates count from 1900.
+Private Sub CheckWords(ByVal formula As String, ByVal keys As Collection, ByVal from1904 As Boolean)
     Dim at As Long, letter As String, word As String, quoted As Boolean
     For at = 1 To Len(formula) + 1
         letter = Mid$(formula, at, 1)
@@ -63,6 +75,9 @@ Private Sub CheckNoCells(ByVal formula As String, ByVal keys As Collection)
         ElseIf letter = ":" Or (letter <> "(" And ClserveAddresses.IsAddress(word) And Not ClserveJson.JsonHas(keys, word)) Then
             Refuse "The formula refers to cells at '" & word & IIf(letter = ":", ":", "") & "', and can see only its " & _
                 "inputs. Pass those cells as an input, and use its name."
+        ElseIf from1904 And letter = "(" And ClserveTokens.IsDateFunction(word) Then
+            ClserveErrors.RaiseClserve "bad_formula", "The formula uses " & UCase$(word) & ", and this workbook counts " & _
+                "its dates from 1904. Work that part out in cells, and pass them as an input."
         Else
             word = ""
         End If
