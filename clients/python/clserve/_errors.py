@@ -162,7 +162,7 @@ class SingularError(Error, LinAlgError):
 
 
 class QueueFullError(Error):
-    """Too many jobs are unfinished. Nothing ran, so the call can be repeated."""
+    """The service has no room. Nothing ran, so repeat the call after `details["retry_after"]` seconds."""
 
     code = "queue_full"
 

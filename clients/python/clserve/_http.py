@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
@@ -15,7 +16,7 @@ from urllib3.connection import HTTPConnection
 from urllib3.util import wait_for_read
 
 from ._contact import Contact
-from ._errors import Error, UnreachableError, from_reply
+from ._errors import Error, QueueFullError, UnreachableError, from_reply
 
 Json = dict[str, Any]
 Query = Mapping[str, str | float | None]
@@ -24,6 +25,8 @@ _SLICE_BYTES = 1 << 20
 # To connect, or to send one slice. A reply may take as long as its job.
 _STALL_SECONDS = 30
 _TIDY_SECONDS = 5
+# How long a request is resent while the service has no room. Well within the ttl of a call's temporaries.
+_ROOM_SECONDS = 60
 
 
 class _InterruptibleConnection(HTTPConnection):
@@ -127,7 +130,10 @@ class Http:
 
     def _error_in(self, reply: requests.Response) -> Error:
         try:
-            return from_reply(json.loads(reply.content)["error"])
+            details = json.loads(reply.content)["error"]
+            if details["code"] == QueueFullError.code:
+                details["retry_after"] = max(1, int(reply.headers.get("Retry-After", 1)))
+            return from_reply(details)
         except (ValueError, KeyError, TypeError):
             return self._foreign(reply)
 
@@ -144,6 +150,25 @@ class Http:
         query: Query | None = None,
         body: Json | memoryview | None = None,
         patience: float | None = None,
+        waits_for_room: bool = True,
+    ) -> Json:
+        deadline = time.monotonic() + (_ROOM_SECONDS if waits_for_room else 0)
+        while True:
+            try:
+                return self._call_once(method, path, query, body, patience)
+            except QueueFullError as refusal:
+                pause = refusal.details["retry_after"]
+                if time.monotonic() + pause > deadline:
+                    raise
+            time.sleep(pause)
+
+    def _call_once(
+        self,
+        method: str,
+        path: str,
+        query: Query | None,
+        body: Json | memoryview | None,
+        patience: float | None,
     ) -> Json:
         with self._exchange(method, path, query, body, patience) as reply:
             content = reply.content

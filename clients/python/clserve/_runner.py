@@ -33,7 +33,7 @@ class Runner:
 
     def run(self, prepare: Prepare[T]) -> T:
         if self.progress:
-            with self.submit(prepare) as job:
+            with self.submit(prepare, waits_for_room=True) as job:
                 return job.result(progress=self.progress)
         call = Call(self.link, self.scheduling, _RUN_TTL)
         try:
@@ -43,21 +43,21 @@ class Runner:
         finally:
             call.release()
 
-    def submit(self, prepare: Prepare[T]) -> Job[T]:
+    def submit(self, prepare: Prepare[T], waits_for_room: bool = False) -> Job[T]:
         call = Call(self.link, self.scheduling, _SUBMIT_TTL)
         try:
             finish = prepare(call)
-            return Job(call, finish, self._post(call))
+            return Job(call, finish, self._post(call, waits_for_room))
         except BaseException:
             call.release()
             raise
 
-    def _post(self, call: Call) -> Json:
+    def _post(self, call: Call, waits_for_room: bool) -> Json:
         http, request = self.link.http, call.request() | {"request_id": uuid.uuid4().hex}
         try:
-            return http.call("POST", "/v1/jobs", body=request)
+            return http.call("POST", "/v1/jobs", body=request, waits_for_room=waits_for_room)
         except KeyboardInterrupt:
             # The job may have been accepted, and the same request finds it.
             with suppress(Error):
-                abandon(call, http, http.call("POST", "/v1/jobs", body=request)["id"])
+                abandon(call, http, http.call("POST", "/v1/jobs", body=request, waits_for_room=False)["id"])
             raise

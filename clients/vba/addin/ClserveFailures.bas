@@ -47,7 +47,7 @@ End Function
 
 Private Function ErrorFor(ByVal source As String) As Variant
     Select Case source
-        Case "clserve.unreachable", "clserve.no_device", "clserve.timeout": ErrorFor = CVErr(xlErrNA)
+        Case "clserve.unreachable", "clserve.no_device", "clserve.timeout", "clserve.queue_full": ErrorFor = CVErr(xlErrNA)
         Case "clserve.singular", "clserve.out_of_range": ErrorFor = CVErr(xlErrNum)
         Case Else: ErrorFor = CVErr(xlErrValue)
     End Select

@@ -19,8 +19,8 @@ Public Function Run(ByRef source As Variant, ByRef args As Variant, ByRef global
     Dim job As ClserveJob, escMode As Long
     escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
     On Error GoTo Finish
-    Set job = Submit(source, args, globalSize, kernel, device, localSize, offset, options, priority, timeout, _
-        repeat, swap, stepArg, outputs, sliced)
+    Set job = StartKernel(source, args, globalSize, kernel, device, localSize, offset, options, priority, timeout, _
+        repeat, swap, stepArg, outputs, sliced, True)
     Run = job.Result()
 Finish:
     Conclude job, escMode
@@ -36,35 +36,8 @@ Public Function Submit(ByRef source As Variant, ByRef args As Variant, ByRef glo
                        Optional ByVal timeout As Double, Optional ByVal repeat As Long = 1, _
                        Optional ByVal swap As String, Optional ByVal stepArg As String, _
                        Optional ByVal outputs As String, Optional ByVal sliced As Boolean) As ClserveJob
-    Dim program As ClserveProgram, job As ClserveJob, fields As String, escMode As Long
-    If TypeName(source) = "ClserveProgram" Then
-        If options <> "" Then ClserveErrors.RaiseClserve "bad_request", "Give the options to Clserve.Build."
-        Set program = source
-        If device = "" Then device = program.Device
-    Else
-        Set program = Build(source, options, device)
-    End If
-    swap = Replace(swap, " ", "")
-    fields = program.CodeJson() & ",""outputs"":[],""repeat"":" & CStr(repeat) & _
-        IIf(sliced, ",""split"":true", "") & _
-        ClserveJson.JsonField("kernel", ClserveJson.JsonString(kernel)) & _
-        ClserveJson.JsonField("global", ClserveValues.SizesJson(globalSize, "The global size")) & _
-        ClserveJson.JsonField("local", ClserveValues.SizesJson(localSize, "The local size")) & _
-        ClserveJson.JsonField("offset", ClserveValues.SizesJson(offset, "The offset")) & _
-        ClserveJson.JsonField("swap", SwapJson(swap)) & _
-        ClserveJson.JsonField("step_arg", ClserveJson.JsonString(stepArg)) & Scheduling(device, priority, timeout)
-
-    Set job = New ClserveJob
-    escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
-    On Error GoTo Failed
-    job.Arguments.BindKernel args, program.Parameters(kernel), Replace(outputs, " ", ""), _
-        Replace(swap, ";", ","), stepArg
-    job.Start fields
-    ClserveErrors.SwapEscMode escMode
-    Set Submit = job
-    Exit Function
-Failed:
-    Conclude job, escMode
+    Set Submit = StartKernel(source, args, globalSize, kernel, device, localSize, offset, options, priority, timeout, _
+        repeat, swap, stepArg, outputs, sliced, False)
 End Function
 
 ' The matrix product, in Doubles unless both are Singles.
@@ -156,7 +129,7 @@ End Function
 
 Public Function SubmitOp(ByVal opName As String, ByRef args As Variant, Optional ByVal device As String, _
                          Optional ByVal priority As Long = 2, Optional ByVal timeout As Double) As ClserveJob
-    Set SubmitOp = StartOp(opName, args, Scheduling(device, priority, timeout), "")
+    Set SubmitOp = StartOp(opName, args, Scheduling(device, priority, timeout), "", False)
 End Function
 
 ' Arguments by name.
@@ -243,15 +216,52 @@ Public Sub SetTransport(ByVal transport As Object)
     ClserveHttp.HttpUse transport
 End Sub
 
+Private Function StartKernel(ByRef source As Variant, ByRef args As Variant, ByRef globalSize As Variant, _
+                             ByVal kernel As String, ByVal device As String, ByRef localSize As Variant, _
+                             ByRef offset As Variant, ByVal options As String, ByVal priority As Long, _
+                             ByVal timeout As Double, ByVal repeat As Long, ByVal swap As String, _
+                             ByVal stepArg As String, ByVal outputs As String, ByVal sliced As Boolean, _
+                             ByVal waitsForRoom As Boolean) As ClserveJob
+    Dim program As ClserveProgram, job As ClserveJob, fields As String, escMode As Long
+    If TypeName(source) = "ClserveProgram" Then
+        If options <> "" Then ClserveErrors.RaiseClserve "bad_request", "Give the options to Clserve.Build."
+        Set program = source
+        If device = "" Then device = program.Device
+    Else
+        Set program = Build(source, options, device)
+    End If
+    swap = Replace(swap, " ", "")
+    fields = program.CodeJson() & ",""outputs"":[],""repeat"":" & CStr(repeat) & _
+        IIf(sliced, ",""split"":true", "") & _
+        ClserveJson.JsonField("kernel", ClserveJson.JsonString(kernel)) & _
+        ClserveJson.JsonField("global", ClserveValues.SizesJson(globalSize, "The global size")) & _
+        ClserveJson.JsonField("local", ClserveValues.SizesJson(localSize, "The local size")) & _
+        ClserveJson.JsonField("offset", ClserveValues.SizesJson(offset, "The offset")) & _
+        ClserveJson.JsonField("swap", SwapJson(swap)) & _
+        ClserveJson.JsonField("step_arg", ClserveJson.JsonString(stepArg)) & Scheduling(device, priority, timeout)
+
+    Set job = New ClserveJob
+    escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
+    On Error GoTo Failed
+    job.Arguments.BindKernel args, program.Parameters(kernel), Replace(outputs, " ", ""), _
+        Replace(swap, ";", ","), stepArg
+    job.Start fields, waitsForRoom
+    ClserveErrors.SwapEscMode escMode
+    Set StartKernel = job
+    Exit Function
+Failed:
+    Conclude job, escMode
+End Function
+
 Private Function StartOp(ByVal opName As String, ByRef given As Variant, ByVal fields As String, _
-                         ByVal shapeOfOne As String) As ClserveJob
+                         ByVal shapeOfOne As String, ByVal waitsForRoom As Boolean) As ClserveJob
     Dim job As ClserveJob, escMode As Long
     Set job = New ClserveJob
     escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
     On Error GoTo Failed
     job.Arguments.BindOp given, shapeOfOne
     If opName <> "stats" And Not job.Arguments.WritesResident Then fields = fields & ",""keep"":[""out""]"
-    job.Start """op"":" & ClserveJson.JsonString(opName) & fields
+    job.Start """op"":" & ClserveJson.JsonString(opName) & fields, waitsForRoom
     ClserveErrors.SwapEscMode escMode
     Set StartOp = job
     Exit Function
@@ -264,7 +274,7 @@ Private Function RunOp(ByVal opName As String, ByRef given As Variant, ByVal fie
     Dim job As ClserveJob, escMode As Long
     escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
     On Error GoTo Finish
-    Set job = StartOp(opName, given, fields, shapeOfOne)
+    Set job = StartOp(opName, given, fields, shapeOfOne, True)
     If asColumn Then RunOp = job.OutputBuffer("out").Column() Else RunOp = job.Result()
 Finish:
     Conclude job, escMode
@@ -274,7 +284,7 @@ Private Function RunSummary(ByRef given As Variant, ByVal fields As String) As C
     Dim job As ClserveJob, escMode As Long
     escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
     On Error GoTo Finish
-    Set job = StartOp("stats", given, fields, "")
+    Set job = StartOp("stats", given, fields, "", True)
     Set RunSummary = job.Summary()
 Finish:
     Conclude job, escMode

@@ -10,6 +10,12 @@ Private Const DEFAULT_URL As String = "http://127.0.0.1:8593"
 Private Const CONNECT_MS As Long = 5000
 ' Only a build or a large transfer takes long. A job is awaited in short polls.
 Private Const TRANSFER_MS As Long = 600000
+' While the service has no room, a request is resent so often, for so long. The first is the service's Retry-After,
+' which a caller's own transport need not be able to read.
+Private Const RESEND_SECONDS As Double = 1
+Private Const ROOM_SECONDS As Double = 60
+Private Const QUEUE_FULL As Long = 429
+Private Const SECONDS_PER_DAY As Double = 86400
 Private Const NO_PROXY As Long = 1
 ' WinHTTP's errors 12029 and 12007, after which nothing has reached the service.
 Private Const CANNOT_CONNECT As Long = -2147012867
@@ -40,8 +46,18 @@ End Function
 
 ' A body is JSON text or a Byte array. Pass repeatable where running the request twice does no harm.
 Public Function HttpJson(ByVal verb As String, ByVal path As String, Optional ByRef body As Variant = "", _
-                         Optional ByVal repeatable As Boolean = True) As Collection
-    If Exchange(verb, path, body, repeatable) >= 300 Then RaiseRefusal
+                         Optional ByVal repeatable As Boolean = True, _
+                         Optional ByVal waitsForRoom As Boolean = True) As Collection
+    Dim status As Long, began As Double
+    began = Timer
+    Do
+        status = Exchange(verb, path, body, repeatable)
+        If status <> QUEUE_FULL Or Not waitsForRoom Then Exit Do
+        ' Nothing could interrupt a worksheet function, and each cell would wait in turn.
+        If SecondsSince(began) >= ROOM_SECONDS Or ClserveErrors.InWorksheetFunction() Then Exit Do
+        Pause
+    Loop
+    If status >= 300 Then RaiseRefusal
     Set HttpJson = ClserveJson.JsonRead(mHttp.ResponseText)
 End Function
 
@@ -81,6 +97,29 @@ Public Function ClserveUniqueName() As String
     mSerial = (mSerial + 1) Mod 2000000000
     ClserveUniqueName = mSession & "-" & Hex$(mSerial)
 End Function
+
+' Since a reading of Timer, which starts again at midnight.
+Private Function SecondsSince(ByVal began As Double) As Double
+    Dim elapsed As Double
+    elapsed = Timer - began
+    SecondsSince = IIf(elapsed < 0, elapsed + SECONDS_PER_DAY, elapsed)
+End Function
+
+' Esc raises its error.
+Private Sub Pause()
+    Dim began As Double, escMode As Long, caught As Variant
+    began = Timer
+    escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
+    On Error GoTo Finish
+    ClserveErrors.SwapEscMode CLSERVE_ESC_RAISES
+    Do While SecondsSince(began) < RESEND_SECONDS
+        ClserveErrors.LetExcelRun
+    Loop
+Finish:
+    caught = ClserveErrors.CaughtError()
+    ClserveErrors.SwapEscMode escMode
+    ClserveErrors.RaiseCaught caught
+End Sub
 
 ' Gives the status. The service may have restarted elsewhere, so a failure looks for it again. A request goes out a
 ' second time only where the first cannot have run, or is repeatable.

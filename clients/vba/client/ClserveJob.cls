@@ -162,15 +162,15 @@ Friend Property Get Arguments() As ClserveArguments
     Set Arguments = mArguments
 End Property
 
-Friend Sub Start(ByVal fields As String)
-    Post fields & ",""order"":""F"",""args"":" & mArguments.Json
+Friend Sub Start(ByVal fields As String, ByVal waitsForRoom As Boolean)
+    Post fields & ",""order"":""F"",""args"":" & mArguments.Json, waitsForRoom
     mArguments.ReleaseInputs
 End Sub
 
 ' With a request_id the service runs the job once, however often the request arrives.
-Friend Sub Post(ByVal fields As String)
+Friend Sub Post(ByVal fields As String, ByVal waitsForRoom As Boolean)
     Absorb ClserveHttp.HttpJson("POST", "/v1/jobs", "{" & fields & ",""request_id"":""vba-" & _
-        ClserveHttp.ClserveUniqueName() & """}")
+        ClserveHttp.ClserveUniqueName() & """}", True, waitsForRoom)
 End Sub
 
 ' The outputs that came in the reply itself.

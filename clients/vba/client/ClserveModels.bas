@@ -45,7 +45,7 @@ Public Function FormulaOutputs(ByVal fields As String, ByVal model As ClservePre
     Set job = New ClserveJob
     escMode = ClserveErrors.SwapEscMode(CLSERVE_ESC_IGNORED)
     On Error GoTo Finish
-    job.Post fields
+    job.Post fields, True
     If showProgress Then
         Do Until job.Wait(0.5)
             host.StatusBar = "clserve: " & Format$(job.Progress, "0%") & ". Esc cancels."
