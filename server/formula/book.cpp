@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "formula/bounds.h"
 #include "formula/parse_reference.h"
+#include "formula/structured.h"
 
 namespace clserve::formula {
 namespace {
@@ -45,6 +46,7 @@ Book::Book(const Model& model, Texts& texts)
       texts_(texts),
       implicit_intersection_(model.implicit_intersection) {
   if (workbook_ == nullptr) return;
+  if (workbook_->dates_from_1904) texts.count_dates_from_1904();
   for (const DefinedName& name : workbook_->names) {
     const std::size_t scope = name.sheet ? *name.sheet + Cells::kFirstSheet : Cells::kHidden;
     const auto fixed = is_relative(*name.formula) ? std::nullopt : plain_cells(*name.formula, scope);
@@ -54,6 +56,11 @@ Book::Book(const Model& model, Texts& texts)
 }
 
 std::optional<Reference> Book::plain_cells(const Formula& formula, std::size_t sheet) const {
+  const auto* part = formula.expression ? formula.expression->as<Expression::TablePart>() : nullptr;
+  if (part != nullptr && !part->table.empty() && !part->this_row) {
+    const auto meant = find_table_part(*this, *part, {});
+    if (const auto* reference = std::get_if<Reference>(&meant)) return *reference;
+  }
   const auto* written = formula.expression ? formula.expression->as<Expression::Cells>() : nullptr;
   if (written == nullptr) return std::nullopt;
   const auto found =

@@ -1,11 +1,13 @@
 #include "formula/compile.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/error.h"
 #include "formula/bounds.h"
 #include "formula/check.h"
 #include "formula/generate.h"
+#include "formula/structured.h"
 
 namespace clserve::formula {
 namespace {
@@ -58,6 +60,7 @@ class Compilation {
       lowering_.inputs.push_back({static_cast<std::uint64_t>(cells.cells.size())});
       input_cells_.push_back(cells);
     }
+    note_hidden_arguments();
     // Draws go by the cell's name, so it must not be another's.
     const bool is_taken = book_.find_name(Cells::kHidden, "formula") != nullptr;
     if (!model_.formula.empty())
@@ -68,11 +71,29 @@ class Compilation {
     }
   }
 
+  // A single argument gives way to a column that names its cell otherwise, and would quietly be ignored.
+  void note_hidden_arguments() {
+    for (const auto& [key, cells] : std::span(laid_).last(model_.fixed.size())) {
+      const Place place{cells.sheet, cells.cells.first};
+      if (cells.cells.size() == 1 && book_.cells.term(place).node == Cells::kWaiting)
+        book_.cells.source(place).is_given_twice = true;
+    }
+  }
+
+  // A model lists its Excel Tables among its names.
+  [[nodiscard]] std::string advice_on(const std::string& key, const std::vector<std::string>& names) const {
+    const Table* table = find_table(book_, trim(std::string_view(key).substr(0, key.find('['))));
+    if (table == nullptr) return suggest(key, names);
+    return cat("An Excel Table is no key, so give a range. ", quote(table->name), " lies at ",
+               book_.cells.describe({table->sheet + Cells::kFirstSheet, table->cells.first}), ":",
+               position_text(table->cells.last), ".");
+  }
+
   Reference cells_of(const std::string& key, std::string_view field) {
     if (const auto found = book_.find(key)) return *found;
     throw Error(Code::bad_argument,
                 cat("'", field, "' names ", quote(key), ", which is no cell, range or name. ",
-                    suggest(key, book_.known_names())),
+                    advice_on(key, book_.known_names())),
                 {{"argument", key}});
   }
 
@@ -139,7 +160,7 @@ class Compilation {
       for (const DefinedName& name : model_.workbook->names) names.push_back(name.name);
       if (std::ranges::count(names, name_key(key), name_key) == 0) {
         throw Error(Code::bad_argument,
-                    cat("The workbook has no name ", quote(key), ". ", suggest(key, names)),
+                    cat("The workbook has no name ", quote(key), ". ", advice_on(key, names)),
                     {{"argument", key}});
       }
     }

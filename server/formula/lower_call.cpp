@@ -50,6 +50,14 @@ bool passes_range_on(const Function& function, const Parameter& parameter) {
          (signature_of(function).group->title == "Logic" || function.names == "XLOOKUP");
 }
 
+// SUM(x) and RANK(1, x) make little sense of one value, where MAX(x, 0) and AND(x) do.
+bool wants_a_column(const Function& function, const Parameter& parameter, std::size_t arguments) {
+  const Signature& signature = signature_of(function);
+  if (!parameter.takes_many() || signature.group->title == "Logic" || signature.group->title == "Text")
+    return false;
+  return parameter.type != Parameter::Type::list || arguments == signature.parameters.size();
+}
+
 }  // namespace
 
 template <typename Each>
@@ -173,7 +181,16 @@ Operand Lowering::lower_argument(const Expression& call, std::size_t index, Cont
   } else if (context == Context::ranges && !passes_range_on(function, parameter)) {
     context = Context::single;
   }
-  return lower(call.operands[index], context);
+  const auto outer = std::exchange(frame_.bare_column_at, std::nullopt);
+  Operand argument = lower(call.operands[index], context);
+  if (!frame_.bare_column_at || !argument.is_single()) {
+    frame_.bare_column_at = outer;
+  } else if (wants_a_column(function, parameter, call.operands.size())) {
+    refuse(*frame_.bare_column_at,
+           "Without @, Excel means the whole column here, and map sees one row at a time. Write [@...] for "
+           "this row's value. For all rows use 'reduce', or give the column in 'cells' under another name.");
+  }
+  return argument;
 }
 
 ArrayPtr Lowering::list_of(std::span<const Operand> arguments) {

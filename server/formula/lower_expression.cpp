@@ -114,7 +114,12 @@ Operand Lowering::lower_table_part(const Expression::TablePart& part, std::uint3
   const auto found = find_table_part(book_, part, frame_.place);
   if (const auto* reason = std::get_if<std::string>(&found)) refuse(at, *reason);
   if (const auto* error = std::get_if<ExcelError>(&found)) return Term::of(boxed(*error));
-  return named_cells(std::get<Reference>(found));
+  const auto& cells = std::get<Reference>(found);
+  if (part.table.empty() && !part.this_row && part.columns.size() == 1) {
+    const Reference* column = book_.find_column(part.columns[0]);
+    if (column != nullptr && *column == cells) frame_.bare_column_at = at;
+  }
+  return named_cells(cells);
 }
 
 Operand Lowering::lower_chain(const Expression& chain, Context context, bool is_whole) {

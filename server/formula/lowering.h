@@ -62,7 +62,8 @@ class Lowering {
     std::vector<std::pair<const Expression*, const Expression*>> stand_ins;
     std::vector<Reference> read;
     bool drew_once_for_all = false;
-    HeldMemory memory;  // of `read`
+    std::optional<std::uint32_t> bare_column_at;  // where the argument at hand has [Price] for [@Price]
+    HeldMemory memory;                            // of `read`
   };
 
   void compile_missing();

@@ -23,6 +23,14 @@ unsigned digits_at(std::string_view text, std::size_t at, std::size_t count) {
   return static_cast<unsigned>(parse_count(text.substr(at, count)).value_or(0));
 }
 
+// As databases and strftime write it.
+bool is_zone(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kForms = {"Z",     "+00",    "-00",   "+0000",
+                                                      "-0000", "+00:00", "-00:00"};
+  return std::ranges::any_of(
+      kForms, [&](std::string_view form) { return text.size() == form.size() && has_form(text, form); });
+}
+
 // "12:30", "12:30:15.25". A zone is dropped: cells have none, and the time stays as it is written.
 std::optional<double> part_of_day(std::string_view text) {
   if (!has_form(text, "00:00")) return std::nullopt;
@@ -31,16 +39,14 @@ std::optional<double> part_of_day(std::string_view text) {
   Scanner scanner(text.substr(5));
   const double seconds = scanner.take(":") ? scanner.number().value_or(60) : 0;
   const std::string_view zone = text.substr(5 + scanner.at());
-  const bool is_offset = zone.size() == 6 && (has_form(zone, "+00:00") || has_form(zone, "-00:00"));
-  if (hours > 23 || minutes > 59 || seconds >= 60 || !(zone.empty() || zone == "Z" || is_offset)) {
-    return std::nullopt;
-  }
+  if (hours > 23 || minutes > 59 || seconds >= 60 || !(zone.empty() || is_zone(zone))) return std::nullopt;
   return (hours * 3600 + minutes * 60 + seconds) / 86'400;
 }
 
 // Also "1:23" and "1:23:45 PM".
 std::optional<double> clock_time(std::string_view text) {
   if (!has_form(text, "0:0") && !has_form(text, "00:0")) return std::nullopt;
+  if (text.find_first_of("+-") != std::string_view::npos) return std::nullopt;  // "09:00-17:00" is no time
   std::string time = cat(text[1] == ':' ? "0" : "", to_lower(text));
   const bool is_afternoon = time.ends_with(" pm");
   if (!is_afternoon && !time.ends_with(" am")) return part_of_day(time);
@@ -66,10 +72,14 @@ std::optional<double> iso_date_serial(std::string_view text) {
   return time ? std::optional(serial + *time) : std::nullopt;
 }
 
-std::optional<double> number_in_text(std::string_view text) {
+std::optional<double> number_in_text(std::string_view text, bool dates_from_1904) {
+  constexpr double kSerialOf1904 = 1462;
   const bool may_be_date = !text.starts_with(' ');
   text = trim(text);
-  if (const auto serial = iso_date_serial(text); serial && may_be_date) return serial;
+  if (const auto serial = iso_date_serial(text); serial && may_be_date) {
+    const double days = *serial - (dates_from_1904 ? kSerialOf1904 : 0);
+    return days >= 0 ? std::optional(days) : std::nullopt;
+  }
   if (const auto time = clock_time(text)) return time;
   Scanner scanner(text);
   const bool negative = !scanner.take("+") && scanner.take("-");

@@ -72,7 +72,7 @@ std::uint32_t Texts::position_of(std::string_view text) {
   const auto [found, is_new] = positions_.try_emplace(std::string(text), entries_.size());
   if (!is_new) return found->second;
   spend_memory(2 * sizeof(Entry) + (2 + sizeof(char32_t)) * text.size());
-  const std::optional<double> number = number_in_text(text);
+  const std::optional<double> number = number_in_text(text, dates_from_1904_);
   // As a criterion it asks for what it would be if typed into a cell.
   double operand = boxed(Tag::text, found->second);
   if (number) operand = *number;

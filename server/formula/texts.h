@@ -18,7 +18,7 @@ std::u32string fold_case(std::string_view text);
 std::string name_key(std::string_view name);
 
 // What text is worth in arithmetic: "5", " 1e3 ", "50%", "2026-01-31".
-std::optional<double> number_in_text(std::string_view text);
+std::optional<double> number_in_text(std::string_view text, bool dates_from_1904 = false);
 // Excel's serial number for "2026-01-31", or for that with "T12:00:00" and perhaps a fraction and a zone.
 std::optional<double> iso_date_serial(std::string_view text);
 
@@ -40,6 +40,9 @@ class Texts {
     bool is_pattern = false;  // it holds *, ? or ~
   };
 
+  // Before any text is boxed.
+  void count_dates_from_1904() { dates_from_1904_ = true; }
+
   double box(const Scalar& value);
   double box_text(std::string_view text);
   [[nodiscard]] Scalar unbox(double value) const;
@@ -53,6 +56,7 @@ class Texts {
  private:
   std::uint32_t position_of(std::string_view text);
 
+  bool dates_from_1904_ = false;
   std::deque<Entry> entries_;
   std::unordered_map<std::string, std::uint32_t> positions_;
 };

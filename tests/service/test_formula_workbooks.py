@@ -1,6 +1,8 @@
 """What only a workbook has: its kinds of names, plain formulas, and saved values beside a job's changes."""
 
-from xlsx_parts import evaluation, rows, values, xlsx
+from datetime import date
+
+from xlsx_parts import document, evaluation, pack, parts, relationships, rows, values, xlsx
 
 
 def defined(*names):
@@ -57,3 +59,33 @@ def test_subtotal_is_refused_over_hidden_rows(client):
     file = xlsx(sheet.replace('<row r="3"', '<row r="3" hidden="1"'))
     assert values(client, file, "B1") == [3]
     client.refused(evaluation(client, file, "C1"), "bad_formula", "hidden")
+
+
+def with_mortality_table():
+    sheet = rows(A1="q", B1="=SUM(rates)+SUM(Mort[q])", C1='=SUM(INDIRECT("rates"))', A2=1, A3=2)
+    columns = '<tableColumns count="1"><tableColumn id="1" name="q"/></tableColumns>'
+    table = {
+        "xl/worksheets/_rels/sheet1.xml.rels": relationships(("table", "../tables/table1.xml")),
+        "xl/tables/table1.xml": document("table", columns, ' id="1" displayName="Mort" ref="A1:A3"'),
+    }
+    return pack(parts(sheet, after=defined(("rates", "Mort[q]"))) | table)
+
+
+def test_a_name_for_a_tables_column_means_its_cells(client):
+    file = with_mortality_table()
+    assert values(client, file, "B1", "C1") == [6, 3]
+    assert values(client, file, "B1", "C1", cells={"rates": [10, 20]}) == [60, 30]
+
+
+def test_a_table_as_a_key_is_refused_with_its_range(client):
+    file = with_mortality_table()
+    client.refused(evaluation(client, file, "Mort[q]"), "bad_argument", "Excel Table", "Sheet1!A1:A3")
+    client.refused(evaluation(client, file, "B1", cells={"Mort": [1, 2]}), "bad_argument", "Sheet1!A1:A3")
+
+
+def test_a_date_in_text_counts_from_1904_where_the_workbook_does(client):
+    serial = (date(2026, 1, 31) - date(1904, 1, 1)).days
+    sheet = rows(A1=serial, B1=('=COUNTIF(A1:A2,">=2026-01-31")', 1), C1="=D1-A1", A2=serial - 1)
+    file = xlsx(sheet, before='<workbookPr date1904="1"/>')
+    assert values(client, file, "B1", "C1", args={"D1": "2026-02-01"}) == [1, 1]
+    assert values(client, file, "C1", args={"D1": "1903-12-31"}) == ["#VALUE!"]

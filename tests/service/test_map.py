@@ -167,6 +167,40 @@ def test_a_table_names_its_columns(client, device):
     assert out(client, formula, table=table, args={"uplift": 10}, device=device) == expected
 
 
+def test_a_zone_is_dropped_in_each_of_its_forms(client):
+    zones = ["Z", "+01", "-05", "+0100", "-0530", "+01:00"]
+    table = [{"x": f"2026-01-31T12:00:00{zone}", "y": 0} for zone in zones]
+    serial = (date(2026, 1, 31) - date(1899, 12, 30)).days + 0.5
+    assert out(client, table=table) == [3 * serial] * len(zones)
+
+
+def test_a_span_of_hours_is_no_time_in_a_zone(client):
+    shifts = ["09:00-17:00", "09:00-12:00", "09:00"]
+    assert out(client, '=COUNTIF(shifts,"09:00-17:00")', cells={"shifts": shifts}) == 1
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=[@x]/SUM([x])",
+        "=RANK([@x],[x])",
+        "=COUNTIF([x],[@x])",
+        "=SUMPRODUCT([x]*[@y])",
+        "=AVERAGE(IF([x]>0,[@y]))",
+        "=NPV(0.1,[x])",
+    ],
+)
+def test_a_whole_column_is_not_taken_for_its_row(client, formula):
+    table = [{"x": 1, "y": 2}, {"x": 3, "y": 4}]
+    error = client.refused(job(formula, table=table), "bad_formula", "whole column", "[@...]")
+    assert error["position"] == str(formula.index("[x]") + 1)
+
+
+def test_a_column_without_an_at_sign_is_its_row_where_one_value_is_meant(client):
+    formula = "=LET(v,[x],MAX(v-[y],0)+AND([x]>1)+SUMPRODUCT(--([y]>{1,3}))+SUM([@x]))"
+    assert out(client, formula, table=[{"x": 1, "y": 2}, {"x": 7, "y": 4}]) == [0 + 0 + 1 + 1, 3 + 1 + 2 + 7]
+
+
 def test_a_table_feeds_a_workbook_in_its_own_dates(client):
     file = xlsx(rows(A1=1, A2=2, A3=("=3*A1+A2", 5)), before='<workbookPr date1904="1"/>')
     request = {"op": "map", "model": upload(client, file)["id"], "outputs": ["A3"], "cells": {"Z9": 1}}
@@ -254,6 +288,7 @@ REFUSALS = [
     (job(args={"x": {"local": 4}}), "bad_argument", "'x'", "Local"),
     (job(table=[{"x": 1, "y": 1}], args={"Y": 2}), "bad_argument", "'Y'", "once"),
     (job(args={"x": [1], "y": 1}, cross={"X": [2]}), "bad_argument", "'X'", "another argument"),
+    (job(cells={"x": "=A1"}, args={"x": [1], "A1": 2, "y": 1}), "bad_argument", "'x'", "A1", "another"),
     (job(args={"": 1}), "bad_argument", "empty"),
     (job(args=[{"x": 1}]), "bad_request", "'table'"),
     (job(args={"x": resident("nothing")}), "not_found", "nothing"),
