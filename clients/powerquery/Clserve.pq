@@ -103,34 +103,64 @@ let
             ),
 
     // M counts days from one day earlier than Excel, until Excel's 29 February 1900.
-    Serial = (days as number) as any => if days >= 61 then days else if days >= 1 then days - 1 else "#NUM!",
+    Serial = (days as number, from1904 as logical) as any =>
+        let
+            since1904 = days - Number.From(#date(1904, 1, 1))
+        in
+            if from1904 then
+                if since1904 >= 0 then since1904 else "#NUM!"
+            else if days >= 61 then
+                days
+            else if days >= 1 then
+                days - 1
+            else
+                "#NUM!",
 
     // As a cell holds it. Json.FromValue would make text of a date or a time, and an empty cell of NaN.
-    AsCell = (value as any) as any =>
+    AsCell = (value as any, from1904 as logical) as any =>
         if value is number then
             if Number.IsNaN(value) or Number.Abs(value) = #infinity then "#NUM!" else value
         else if value is date or value is datetime then
-            Serial(Number.From(value))
+            Serial(Number.From(value), from1904)
         else if value is datetimezone then
-            Serial(Number.From(DateTimeZone.RemoveZone(value)))
+            Serial(Number.From(DateTimeZone.RemoveZone(value)), from1904)
         else if value is time or value is duration then
             Number.From(value)
         else if value is table then
-            @AsCell(Table.ToRows(value))
+            @AsCell(Table.ToRows(value), from1904)
         else if value is list then
-            List.Transform(value, @AsCell)
+            List.Transform(value, each @AsCell(_, from1904))
         else
             value,
 
     EachField = (fields as record, Change as function) as record =>
         Record.FromList(List.Transform(Record.ToList(fields), Change), Record.FieldNames(fields)),
 
+    // Those fields of map and simulate that hold the values of cells.
+    CellFields = (job as record, options as nullable record) as record =>
+        let
+            from1904 =
+                if Record.HasFields(job, "dates_from_1904") or not (Option(job, "model", null) is text) then
+                    Option(job, "dates_from_1904", false) = true
+                else
+                    Accepted(Exchange("v1/models/" & job[model], [], null, options))[dates_from_1904],
+            Cell = (value as any) as any => AsCell(value, from1904),
+            Cells = (field as any) as any =>
+                if field is record then
+                    EachField(field, Cell)
+                else if field is table then
+                    Table.TransformColumns(field, List.Transform(Table.ColumnNames(field), each {_, Cell}))
+                else
+                    field
+        in
+            EachField(Record.SelectFields(job, {"cells", "saved", "args", "table", "cross"}, MissingField.Ignore), Cells),
+
     Job = (job as record, optional options as nullable record) as record =>
         let
             whole = job & Record.RemoveFields(Given(options), OwnOptions, MissingField.Ignore),
-            model = if Option(whole, "cells", null) is record then [cells = EachField(whole[cells], AsCell)] else []
+            cells = if List.Contains({"map", "simulate"}, Option(whole, "op", null)) then CellFields(whole, options) else []
         in
-            Await(Submit(whole & model, options), 1, options),
+            Await(Submit(whole & cells, options), 1, options),
 
     // A table stands for the matrix of its rows.
     Arguments = (args as any) as any =>
@@ -264,8 +294,7 @@ let
             // The cells of a model may use any column.
             hasModel = Record.HasFields(Given(options), "cells") or Record.HasFields(Given(options), "model"),
             sent = if hasModel then names else if List.IsEmpty(named) then List.FirstN(names, 1) else named,
-            inputs = Table.TransformColumns(Table.SelectColumns(fixed, sent), List.Transform(sent, each {_, AsCell})),
-            out = Job([op = "map", formula = formula, #"table" = inputs], options)[outputs][out],
+            out = Job([op = "map", formula = formula, #"table" = Table.SelectColumns(fixed, sent)], options)[outputs][out],
             values =
                 if Table.IsEmpty(fixed) then
                     {}
@@ -287,7 +316,8 @@ let
         let
             // Read here, or a file that is missing or locked would pass for a service that does not answer.
             uploaded = Accepted(Exchange("v1/models", [], Binary.Buffer(model), options)),
-            source = if model is binary then [model = uploaded[id]] else [cells = model],
+            source =
+                if model is binary then [model = uploaded[id], dates_from_1904 = uploaded[dates_from_1904]] else [cells = model],
             job = [op = "simulate", outputs = outputs, trials = trials, seed = seed] & source
         in
             Summaries(Job(job, options)[outputs], outputs)

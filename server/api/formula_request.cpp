@@ -76,6 +76,16 @@ std::vector<formula::Correlation> read_correlations(const JsonNode& list) {
   return correlations;
 }
 
+void read_date_system(const JsonNode& body, formula::Model& model) {
+  const auto stated = body.field("dates_from_1904");
+  model.dates_from_1904 = stated && stated->boolean();
+  if (!model.workbook) return;
+  if (stated && model.dates_from_1904 != model.workbook->dates_from_1904)
+    fail(Code::bad_request,
+         "'dates_from_1904' contradicts the workbook, which says that itself. Leave it out.");
+  model.dates_from_1904 = model.workbook->dates_from_1904;
+}
+
 FormulaCall::Reduce read_reduce(const std::string& name) {
   using enum FormulaCall::Reduce;
   static const std::vector<std::string> kNames = {"sum", "mean", "min", "max"};
@@ -241,6 +251,7 @@ void read_formula_request(const JsonNode& body, service::ModelStore& models, Job
   settle_outputs(request, keep && keep->is_boolean() && keep->boolean(), *asked);
 
   if (const auto id = body.field("model")) model.workbook = models.find(id->text());
+  read_date_system(body, model);
   model.cells = read_entries(body, "cells");
   model.saved = read_entries(body, "saved");
   if (const auto correlations = body.field("correlations"))

@@ -19,7 +19,7 @@ Json model_summary(const std::string& id, const formula::Workbook& workbook) {
         std::ranges::count_if(sheet.cells, [](const auto& at) { return at.second.formula != nullptr; });
     sheets.push_back({{"name", sheet.name}, {"cells", sheet.cells.size()}, {"formulas", formulas}});
   }
-  return {{"id", id}, {"sheets", std::move(sheets)}};
+  return {{"id", id}, {"sheets", std::move(sheets)}, {"dates_from_1904", workbook.dates_from_1904}};
 }
 
 // As a key would spell it.

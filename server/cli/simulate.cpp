@@ -39,7 +39,7 @@ Json call_route(service::Service& service, std::string_view method, std::string_
   return Json::parse(reply.body);
 }
 
-Json setting_value(std::string_view key, std::string_view text) {
+Json setting_value(std::string_view key, std::string_view text, bool dates_from_1904) {
   if (text.starts_with('[')) {
     Json list = Json::parse(text, nullptr, false);
     if (!list.is_array()) fail(Code::bad_request, "--set ", key, " needs a JSON list, such as [1,2,3].");
@@ -50,13 +50,13 @@ Json setting_value(std::string_view key, std::string_view text) {
     fail(Code::bad_request, "--set ", key, " has a comma in ", quote(text),
          ". Write a decimal point, and no separator of thousands.");
   }
-  if (const auto number = formula::number_in_text(text)) return *number;
+  if (const auto number = formula::number_in_text(text, dates_from_1904)) return *number;
   const std::string word = to_lower(text);
   if (word == "true" || word == "false") return word == "true";
   return text.empty() ? Json() : Json(text);
 }
 
-Json settings_json(const std::vector<std::string>& settings) {
+Json settings_json(const std::vector<std::string>& settings, bool dates_from_1904) {
   Json cells = Json::object();
   for (const std::string_view setting : settings) {
     // A quoted sheet name may hold "=" itself.
@@ -66,7 +66,7 @@ Json settings_json(const std::vector<std::string>& settings) {
     }
     const std::string key(trim(setting.substr(0, equals)));
     if (cells.contains(key)) fail(Code::bad_request, "--set names ", quote(key), " twice.");
-    cells[key] = setting_value(key, trim(setting.substr(equals + 1)));
+    cells[key] = setting_value(key, trim(setting.substr(equals + 1)), dates_from_1904);
   }
   return cells;
 }
@@ -85,7 +85,7 @@ Json simulation_request(const SimulateOptions& options) {
                   {"trials", count_flag("--trials", options.trials)},
                   {"seed", count_flag("--seed", options.seed)},
                   {"check", !options.no_check}};
-  if (!options.settings.empty()) request["cells"] = settings_json(options.settings);
+  if (!options.settings.empty()) request["cells"] = settings_json(options.settings, false);
   if (!options.device.empty()) request["device"] = options.device;
   if (!options.as_json) request["bins"] = kTerminalBins;
   return request;
@@ -124,6 +124,7 @@ int simulate(const service::Settings& settings, const SimulateOptions& options) 
   Json reply = call_route(service, "POST", "/v1/models", *file);
   if (!reply.contains("error") && !options.outputs.empty()) {
     request["model"] = reply.at("id");
+    if (reply.at("dates_from_1904").get<bool>()) request["cells"] = settings_json(options.settings, true);
     reply = run_simulation(service, request);
   }
   if (simulation_interrupted) {

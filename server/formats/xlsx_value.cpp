@@ -25,13 +25,11 @@ std::optional<bool> stored_logical(std::string_view text) {
 }
 
 std::optional<double> stored_date(std::string_view text, bool from_1904) {
-  constexpr double kDaysTo1904 = 1462;
   if (text.starts_with('T')) text.remove_prefix(1);
   const bool is_time_alone = text.find(':') == 2;
-  const auto serial = formula::iso_date_serial(cat(is_time_alone ? "1900-01-01T" : "", text));
-  if (!serial) return std::nullopt;
-  if (is_time_alone) return *serial - 1;
-  return from_1904 ? *serial - kDaysTo1904 : *serial;
+  // Only that system has a day 0.
+  return is_time_alone ? formula::iso_date_serial(cat("1904-01-01T", text), true)
+                       : formula::iso_date_serial(text, from_1904);
 }
 
 }  // namespace

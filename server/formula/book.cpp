@@ -45,8 +45,8 @@ Book::Book(const Model& model, Texts& texts)
       workbook_(model.workbook.get()),
       texts_(texts),
       implicit_intersection_(model.implicit_intersection) {
+  if (model.dates_from_1904) texts.count_dates_from_1904();
   if (workbook_ == nullptr) return;
-  if (workbook_->dates_from_1904) texts.count_dates_from_1904();
   for (const DefinedName& name : workbook_->names) {
     const std::size_t scope = name.sheet ? *name.sheet + Cells::kFirstSheet : Cells::kHidden;
     const auto fixed = is_relative(*name.formula) ? std::nullopt : plain_cells(*name.formula, scope);
@@ -106,6 +106,41 @@ std::optional<Reference> Book::find(const std::string& key) {
   const auto& [sheet, name] = std::get<NameKey>(read);
   const Meaning* meaning = find_name(sheet, name);
   return meaning != nullptr ? meaning->cells : std::nullopt;
+}
+
+const Book::Meaning* Book::meaning_of(const std::string& key) {
+  const auto read = read_key(key);
+  const auto* name = std::get_if<NameKey>(&read);
+  return name != nullptr ? find_name(name->first, name->second) : nullptr;
+}
+
+std::optional<std::string> Book::formula_for(const std::string& key) {
+  const Meaning* meaning = meaning_of(key);
+  if (meaning == nullptr || meaning->cells) return std::nullopt;
+  const std::string bare(trim(std::string_view(key).substr(key.rfind('!') + 1)));
+  if (meaning == find_name(Cells::kFirstSheet, bare)) return bare;
+  const std::size_t sheet = meaning->scope.value_or(Cells::kHidden);
+  return cat(sheet == Cells::kHidden ? "[0]!" : prefix_of(sheet), bare);
+}
+
+void Book::refuse_if_ambiguous(const std::string& key) const {
+  if (workbook_ == nullptr) return;
+  spend_steps(10 * workbook_->names.size());
+  const std::string wanted = name_key(trim(key));
+  std::vector<std::string> meanings;
+  for (const DefinedName& name : workbook_->names) {
+    if (name_key(name.name) != wanted) continue;
+    if (!name.sheet) return;
+    meanings.push_back(prefix_of(*name.sheet + Cells::kFirstSheet) + name.name);
+  }
+  if (meanings.size() < 2) return;
+  refuse_key(key, " is a name on ", meanings.size(), " sheets. Say which, as in ", meanings[0], " or ",
+             meanings[1], ".");
+}
+
+std::string Book::prefix_of(std::size_t sheet) const {
+  const std::string address = cells.describe({sheet, {}});
+  return address.substr(0, address.rfind('!') + 1);
 }
 
 const Book::Meaning* Book::find_name(std::size_t sheet, std::string_view name) const {
@@ -182,7 +217,8 @@ Reference Book::lay(const Entry& entry) {
     fill(target, entry.values.front());
     return target;
   }
-  if (area.size() == 1 && target.sheet != Cells::kHidden) {
+  // A name would not grow with its values, which would land in cells that mean something else.
+  if (area.size() == 1 && std::holds_alternative<Reference>(read_key(entry.key))) {
     area.last = {area.first.column + columns - 1, area.first.row + rows - 1};
     if (area.last.row >= kSheetRows || area.last.column >= kSheetColumns) {
       refuse_key(entry.key, " is given more values than fit on the sheet from there.");

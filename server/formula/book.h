@@ -29,6 +29,12 @@ class Book {
   Place lay_formula(const std::string& name, const std::string& text);
   // Nothing for a name that is unknown, or is not just cells.
   std::optional<Reference> find(const std::string& key);
+  // Null for an address, and for a name that is unknown.
+  const Meaning* meaning_of(const std::string& key);
+  // For a key that is a name but not just cells: the formula that gives its value.
+  std::optional<std::string> formula_for(const std::string& key);
+  // Throws bad_argument for a name that several sheets have, and the workbook does not.
+  void refuse_if_ambiguous(const std::string& key) const;
   // Where a name's own sheet and the workbook both have it, the sheet's.
   [[nodiscard]] const Meaning* find_name(std::size_t sheet, std::string_view name) const;
   [[nodiscard]] const Reference* find_column(std::string_view name) const;
@@ -45,6 +51,7 @@ class Book {
   using NameKey = std::pair<std::size_t, std::string>;
 
   std::size_t sheet_of_key(const std::string& sheet, const std::string& key);
+  [[nodiscard]] std::string prefix_of(std::size_t sheet) const;  // "Sheet1!"
   // The name that a key is, or else its cells.
   std::variant<NameKey, Reference> read_key(const std::string& key);
   [[nodiscard]] std::optional<Reference> plain_cells(const Formula& formula, std::size_t sheet) const;

@@ -142,10 +142,6 @@ bool Call::cell_calls(std::size_t sheet, Position position, std::string_view fun
          holds_call(*formula->expression, function_named(function));
 }
 
-bool Call::dates_from_1904() const {
-  return lowering_.book_.workbook() != nullptr && lowering_.book_.workbook()->dates_from_1904;
-}
-
 void Call::bind(std::size_t index, Operand value) {
   const Expression& written = expression_.operands.at(index);
   const auto* name = written.as<Expression::Name>();

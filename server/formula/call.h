@@ -61,7 +61,6 @@ class Call {
   [[nodiscard]] bool hides_a_row(const Reference& reference) const;
   // Whether a cell that is not empty has the function anywhere in its formula.
   bool cell_calls(std::size_t sheet, Position position, std::string_view function);
-  [[nodiscard]] bool dates_from_1904() const;
   // Within the call, the name that is argument `index` stands for `value`.
   void bind(std::size_t index, Operand value);
 

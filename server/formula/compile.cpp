@@ -1,6 +1,7 @@
 #include "formula/compile.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "core/error.h"
@@ -61,13 +62,15 @@ class Compilation {
       input_cells_.push_back(cells);
     }
     note_hidden_arguments();
+    const std::size_t first_argument = laid_.size() - model_.fixed.size();
+    note_covered(0, first_argument, false);
+    note_covered(first_argument, laid_.size(), true);
     // Draws go by the cell's name, so it must not be another's.
     const bool is_taken = book_.find_name(Cells::kHidden, "formula") != nullptr;
     if (!model_.formula.empty())
       formula_ = book_.lay_formula(is_taken ? "'formula'" : "formula", model_.formula);
     for (const std::string& key : model_.outputs) {
-      const Book::Meaning* name = book_.find_name(Cells::kFirstSheet, key);
-      if (name != nullptr && !name->cells) computed_names_[key] = book_.lay_formula(key, key);
+      if (const auto text = book_.formula_for(key)) computed_names_[key] = book_.lay_formula(key, *text);
     }
   }
 
@@ -77,6 +80,34 @@ class Compilation {
       const Place place{cells.sheet, cells.cells.first};
       if (cells.cells.size() == 1 && book_.cells.term(place).node == Cells::kWaiting)
         book_.cells.source(place).is_given_twice = true;
+    }
+  }
+
+  // Of two keys for the same cells the later one wins, and the earlier would quietly be ignored.
+  void note_covered(std::size_t first, std::size_t end, bool are_arguments) {
+    std::set<Reference> later;
+    std::vector<Reference> later_ranges;
+    for (std::size_t i = end; i-- > first;) {
+      const std::string& key = laid_[i].first;
+      const Reference& cells = laid_[i].second;
+      const Book::Meaning* name = are_arguments ? nullptr : book_.meaning_of(key);
+      if (name != nullptr && !name->scope) continue;  // a new name replaces nothing
+      const auto covers = [&](const Reference& other) {
+        return other.sheet == cells.sheet && other.cells.contains(cells.cells.first) &&
+               other.cells.contains(cells.cells.last);
+      };
+      spend_steps(later_ranges.size());
+      if (later.insert(cells).second && std::ranges::none_of(later_ranges, covers)) {
+        if (cells.cells.size() > 1) later_ranges.push_back(cells);
+      } else if (are_arguments) {
+        throw Error(
+            Code::bad_argument,
+            cat(quote(key), " gives a value for ", book_.cells.describe({cells.sheet, cells.cells.first}),
+                ", and so does another argument. Give it once."),
+            {{"argument", key}});
+      } else {
+        covered_.insert(i);
+      }
     }
   }
 
@@ -91,6 +122,7 @@ class Compilation {
 
   Reference cells_of(const std::string& key, std::string_view field) {
     if (const auto found = book_.find(key)) return *found;
+    book_.refuse_if_ambiguous(key);
     throw Error(Code::bad_argument,
                 cat("'", field, "' names ", quote(key), ", which is no cell, range or name. ",
                     advice_on(key, book_.known_names())),
@@ -155,10 +187,12 @@ class Compilation {
 
   // A name that the workbook lacks and no formula uses is a slip, and the run would quietly be the wrong one.
   void note_unused(const std::string& key, const Reference& cells) {
+    if (cells.sheet == Cells::kHidden) book_.refuse_if_ambiguous(key);
     if (model_.workbook && model_.formula.empty() && cells.sheet == Cells::kHidden) {
-      std::vector<std::string> names;
-      for (const DefinedName& name : model_.workbook->names) names.push_back(name.name);
-      if (std::ranges::count(names, name_key(key), name_key) == 0) {
+      const Book::Meaning* meaning = book_.meaning_of(key);
+      if (meaning == nullptr || !meaning->scope) {
+        std::vector<std::string> names;
+        for (const DefinedName& name : model_.workbook->names) names.push_back(name.name);
         throw Error(Code::bad_argument,
                     cat("The workbook has no name ", quote(key), ". ", advice_on(key, names)),
                     {{"argument", key}});
@@ -167,10 +201,29 @@ class Compilation {
     compiled_.unused.push_back(key);
   }
 
-  void note_unused() {
+  // Some of a table's columns may mean nothing to a workbook. If all do, their headings are wrong.
+  void note_unused_table(bool crossed) {
+    std::vector<std::string> columns;
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) {
-      if (!lowering_.inputs[i].kinds && !model_.inputs[i].optional)
+      if (!model_.inputs[i].optional || model_.inputs[i].crossed != crossed) continue;
+      if (lowering_.inputs[i].kinds) return;
+      columns.push_back(model_.inputs[i].key);
+    }
+    compiled_.unused.insert(compiled_.unused.end(), columns.begin(), columns.end());
+  }
+
+  void note_unused() {
+    if (model_.workbook) {
+      note_unused_table(false);
+      note_unused_table(true);
+    }
+    for (std::size_t i = 0; i < model_.inputs.size(); ++i) {
+      if (lowering_.inputs[i].kinds) continue;
+      if (model_.inputs[i].optional) {
+        book_.refuse_if_ambiguous(model_.inputs[i].key);
+      } else {
         note_unused(model_.inputs[i].key, input_cells_[i]);
+      }
     }
     // Most keys are single cells that are read as such, and are found without a search through all.
     std::ranges::sort(read_);
@@ -179,7 +232,12 @@ class Compilation {
     std::vector<Reference> ranges;
     std::ranges::copy_if(read_, std::back_inserter(ranges),
                          [](const Reference& read) { return read.cells.size() > 1; });
-    for (const auto& [key, cells] : laid_) {
+    for (std::size_t i = 0; i < laid_.size(); ++i) {
+      const auto& [key, cells] = laid_[i];
+      if (covered_.contains(i)) {
+        compiled_.unused.push_back(key);
+        continue;
+      }
       if (std::ranges::binary_search(read_, cells)) continue;
       const std::vector<Reference>& candidates = cells.cells.size() == 1 ? ranges : read_;
       spend_steps(candidates.size());
@@ -198,6 +256,7 @@ class Compilation {
   Place formula_;
   std::map<std::string, Place> computed_names_;
   std::vector<std::pair<std::string, Reference>> laid_;  // those that are meant to change the outputs
+  std::set<std::size_t> covered_;                        // positions in laid_
   std::vector<Reference> input_cells_;
   std::vector<Place> formula_cells_;
   std::vector<Reference> read_;

@@ -52,6 +52,7 @@ struct Model {
   std::uint64_t request_bytes = 0;   // the more was sent, the more memory the compiler may take
   // Whether formulas among `cells` are Formula::Kind::plain, as from an Excel that shows no @.
   bool implicit_intersection = false;
+  bool dates_from_1904 = false;  // as the workbook has it, where there is one
   // Whether results must tell one error from another. Arithmetic is faster where they need not.
   bool exact_errors = true;
   // Called now and then, to throw once nobody wants the result. May be empty.

@@ -88,9 +88,10 @@ Operand Lowering::lower_call(const Expression& call, Context context) {
   if (call.operands.size() < signature.least || call.operands.size() > signature.most) {
     refuse(call.at, wrong_count_reason(name, signature, call.operands.size()));
   }
-  if (signature.group->title == "Dates" && book_.workbook() != nullptr && book_.workbook()->dates_from_1904) {
-    refuse(call.at,
-           "The workbook counts dates from 1904, which is not supported. See Excel's advanced options.");
+  if (signature.group->title == "Dates" && model_.dates_from_1904 && signature.name != "DAYS") {
+    refuse(call.at, cat(signature.name,
+                        " is not supported in a workbook that counts its dates from 1904. See Excel's "
+                        "advanced options."));
   }
   if (auto chosen = call_for_each_choice(call, context)) return std::move(*chosen);
   if (function->lower != nullptr) {

@@ -58,7 +58,7 @@ std::optional<double> clock_time(std::string_view text) {
 
 }  // namespace
 
-std::optional<double> iso_date_serial(std::string_view text) {
+std::optional<double> iso_date_serial(std::string_view text, bool dates_from_1904) {
   namespace chrono = std::chrono;
   if (!has_form(text, "0000-00-00")) return std::nullopt;
   const chrono::year_month_day date{chrono::year(static_cast<int>(digits_at(text, 0, 4))),
@@ -66,20 +66,22 @@ std::optional<double> iso_date_serial(std::string_view text) {
   if (!date.ok() || date.year() < chrono::year(1900)) return std::nullopt;
   constexpr double kSerialOf1970 = 25'569;
   double serial = static_cast<double>(chrono::sys_days(date).time_since_epoch().count()) + kSerialOf1970;
-  if (serial <= 60) serial -= 1;  // Excel counts a 29 February 1900
+  constexpr double kSerialOf1904 = 1462;
+  if (dates_from_1904) {
+    serial -= kSerialOf1904;
+  } else if (serial <= 60) {
+    serial -= 1;  // Excel counts a 29 February 1900
+  }
   if (text.size() == 10) return serial;
   const auto time = text[10] == 'T' || text[10] == ' ' ? part_of_day(text.substr(11)) : std::nullopt;
   return time ? std::optional(serial + *time) : std::nullopt;
 }
 
 std::optional<double> number_in_text(std::string_view text, bool dates_from_1904) {
-  constexpr double kSerialOf1904 = 1462;
   const bool may_be_date = !text.starts_with(' ');
   text = trim(text);
-  if (const auto serial = iso_date_serial(text); serial && may_be_date) {
-    const double days = *serial - (dates_from_1904 ? kSerialOf1904 : 0);
-    return days >= 0 ? std::optional(days) : std::nullopt;
-  }
+  if (const auto serial = iso_date_serial(text, dates_from_1904); serial && may_be_date)
+    return *serial >= 0 ? serial : std::nullopt;
   if (const auto time = clock_time(text)) return time;
   Scanner scanner(text);
   const bool negative = !scanner.take("+") && scanner.take("-");

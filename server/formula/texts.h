@@ -20,7 +20,7 @@ std::string name_key(std::string_view name);
 // What text is worth in arithmetic: "5", " 1e3 ", "50%", "2026-01-31".
 std::optional<double> number_in_text(std::string_view text, bool dates_from_1904 = false);
 // Excel's serial number for "2026-01-31", or for that with "T12:00:00" and perhaps a fraction and a zone.
-std::optional<double> iso_date_serial(std::string_view text);
+std::optional<double> iso_date_serial(std::string_view text, bool dates_from_1904);
 
 // As & writes it: a number with up to 15 digits.
 std::string display_text(const Scalar& value);

@@ -61,7 +61,6 @@ Shape without_single_column(const Shape& shape) {
 }
 
 formula::Kinds box_cells(const Column& column, bool dates_from_1904, formula::Texts& texts, std::byte* out) {
-  constexpr double kDaysUntil1904 = 1462;
   const auto& cells = std::get<formats::Cells>(column.values);
   formula::Kinds kinds = 0;
   std::uint64_t index = 0;
@@ -69,8 +68,7 @@ formula::Kinds box_cells(const Column& column, bool dates_from_1904, formula::Te
     if (std::holds_alternative<std::monostate>(cell) && !column.takes_nulls)
       refuse_null(column, cells.shape, index);
     if (const auto* text = std::get_if<std::string>(&cell); text != nullptr && column.in_table) {
-      if (const auto date = formula::iso_date_serial(*text))
-        cell = *date - (dates_from_1904 ? kDaysUntil1904 : 0);
+      if (const auto date = formula::iso_date_serial(*text, dates_from_1904)) cell = *date;
     }
     const double value = texts.box(cell);
     kinds |= formula::kind_of(value);
@@ -131,8 +129,7 @@ formula::Kinds FormulaInputs::load(Input& input, formula::Texts& texts, std::uin
     return formula::kNumber;
   }
   input.block = blocks_.allocate(input.spec.bytes());
-  const auto& workbook = request_.model.workbook;
-  return box_cells(column, workbook && workbook->dates_from_1904, texts, input.block->writable().data());
+  return box_cells(column, request_.model.dates_from_1904, texts, input.block->writable().data());
 }
 
 std::optional<Shape> FormulaInputs::cases(bool crossed) const {

@@ -50,7 +50,7 @@ std::string zip_of(std::string_view text) {
 void read_workbook(std::string_view input) {
   const auto workbook = std::make_shared<const formula::Workbook>(
       formats::read_xlsx(input.starts_with("PK") ? std::string(input) : zip_of(input)));
-  compile_briefly({.workbook = workbook, .outputs = {"A1:E3"}});
+  compile_briefly({.workbook = workbook, .outputs = {"A1:E3"}, .dates_from_1904 = workbook->dates_from_1904});
 }
 
 std::string links(std::initializer_list<std::pair<std::string_view, std::string_view>> targets) {

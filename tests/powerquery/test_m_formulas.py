@@ -9,6 +9,7 @@ import re
 import openpyxl
 import pytest
 from mhost import CLIENT, MError, Table, fails
+from xlsx_parts import upload
 
 SALES, SIMULATION, SQUARES = re.findall(
     r"```powerquery\n(.*?)```", (CLIENT.parents[2] / "docs" / "powerquery.md").read_text(), re.S
@@ -77,6 +78,21 @@ def test_dates_times_and_nan_count_as_in_a_cell(m):
     cells = {"A1": Table([{"x": x} for x in serials]), "B1": "=SUM(A:A)", "C1": math.nan}
     job = m.run('Clserve[Job]([op = "map", outputs = {"B1", "C1"}, cells = cells])', cells=cells)
     assert job["outputs"] == {"B1": sum(serials.values()), "C1": "#NUM!"}
+
+
+@pytest.mark.parametrize("day_zero", [datetime.datetime(1899, 12, 30), datetime.datetime(1904, 1, 1)])
+def test_a_date_counts_as_the_workbook_does_wherever_it_is_given(m, m_service, day_zero):
+    book, content, day = openpyxl.Workbook(), io.BytesIO(), datetime.datetime(2026, 1, 31)
+    book.epoch = day_zero
+    book.active.append([datetime.date(2026, 1, 1), 0, "=MAX(B1:B2)-A1"])
+    book.save(content)
+    for field in ("cells", "args"):
+        query = f'Clserve[Simulate](book, {{"C1"}}, 10, 1, [{field} = [B1 = day]])'
+        assert m.run(query, book=content.getvalue(), day=day).column("mean") == [30]
+    model = upload(m_service.client, content.getvalue())["id"]
+    assert mapped(m, [{"B1": day}], "=C1", model=model).column("Result") == [30]
+    query = 'Clserve[Job]([op = "map", model = model, outputs = {"C1"}, cross = [B1 = {day}]])'
+    assert m.run(query, model=model, day=day)["outputs"] == {"C1": [30]}
 
 
 def test_a_table_without_rows_and_a_formula_without_columns(m):

@@ -181,6 +181,24 @@ def test_a_workbook(cl, tmp_path):
         cl.map(model=model, outputs="C1")
 
 
+def test_a_date_counts_from_1904_where_the_workbook_does(cl, tmp_path):
+    book, day = openpyxl.Workbook(), datetime.date(2026, 1, 31)
+    book.epoch = datetime.datetime(1904, 1, 1)
+    book.active.append([datetime.date(2026, 1, 1), 0, "=B1-A1"])
+    book.save(tmp_path / "mac.xlsx")
+    job = {"model": cl.model(tmp_path / "mac.xlsx"), "outputs": "C1"}
+    for field in ("args", "table", "cross"):
+        for column in ([day], np.array([day], "datetime64[D]")):
+            assert cl.map(**job, **{field: {"B1": column}}).tolist() == [30]
+    for field in ("table", "cross"):
+        assert cl.map(**job, **{field: [{"B1": day}]}).tolist() == [30]
+    assert cl.map(**job, cells={"B1": day}) == 30
+    assert cl.simulate(**job, trials=10, B1=day).mean == 30
+    assert cl.simulate(**job, trials=10, cells={"B1": day}).mean == 30
+    with pytest.raises(clserve.BadArgumentError, match="before 1904"):
+        cl.map(**job, B1=datetime.date(1903, 12, 31))
+
+
 def test_faults_in_a_model(cl):
     for missing in (np.nan, np.datetime64("NaT", "D"), np.ma.masked):
         with pytest.raises(clserve.BadArgumentError, match="None for an empty cell"):

@@ -6,6 +6,7 @@ import re
 import select
 import signal
 import subprocess
+from datetime import date
 
 import pytest
 from client import PATIENCE
@@ -87,6 +88,14 @@ def test_settings_of_every_kind_and_several_outputs(run):
     assert re.search(r"^B4\n.*\n  mean +23\n", output_of(result))
     assert re.search(r"\n  A1 +20 .*\n  A2 +3 ", result.stdout)
     assert result.stderr == "clserve: --set Z9 has no effect on these outputs.\n"
+
+
+def test_a_date_counts_from_1904_where_the_workbook_does(run, folder):
+    new_year = (date(2026, 1, 1) - date(1904, 1, 1)).days
+    file = xlsx(rows(A1=new_year, B1=0, C1="=B1-A1"), before='<workbookPr date1904="1"/>')
+    (folder / "mac.xlsx").write_bytes(file)
+    result = run("--output", "C1", "--trials", "10", "--set", "B1=2026-01-31", file="mac.xlsx")
+    assert re.search(r"mean +30\n", output_of(result))
 
 
 def test_without_an_output_it_suggests_some(run):

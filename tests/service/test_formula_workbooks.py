@@ -89,3 +89,58 @@ def test_a_date_in_text_counts_from_1904_where_the_workbook_does(client):
     file = xlsx(sheet, before='<workbookPr date1904="1"/>')
     assert values(client, file, "B1", "C1", args={"D1": "2026-02-01"}) == [1, 1]
     assert values(client, file, "C1", args={"D1": "1903-12-31"}) == ["#VALUE!"]
+
+
+def test_cells_may_count_from_1904_and_a_workbook_says_so_itself(client):
+    cells = {"A1": (date(2026, 1, 1) - date(1904, 1, 1)).days}
+    job = {"op": "map", "cells": cells, "dates_from_1904": True}
+    assert client.outputs(job | {"formula": '=DAYS("2026-01-31",A1)'}) == {"out": 30}
+    client.refused(job | {"formula": "=YEAR(A1)"}, "bad_formula", "YEAR", "1904")
+    client.refused(evaluation(client, xlsx(rows(A1=1)), "A1", dates_from_1904=True), "bad_request", "1904")
+
+
+DIGITS = xlsx(
+    rows(A1=1, B1="=100*A1+10*A2+A3", A2=2, A3=3),
+    after=defined(("first", "Sheet1!$A$1"), ("all", "Sheet1!$A$1:$A$3")),
+)
+
+
+def test_a_key_that_a_later_one_covers_is_not_dropped_in_silence(client):
+    for given in ({"first": 5, "A1": 6}, {"$A$1": 5, "A1": 6}, {"A2": 5, "all": 6}):
+        earlier = next(iter(given))
+        client.refused(evaluation(client, DIGITS, "B1", args=given), "bad_argument", earlier, "another")
+        assert client.run(evaluation(client, DIGITS, "B1", cells=given))["unused"] == [earlier]
+    for fields in (
+        {"args": {"all": 6, "A2": 5}},
+        {"cells": {"all": 6, "A2": 5}},
+        {"cells": {"all": 6, "A2": 0}, "args": {"A2": 5}},
+        {"cells": {"all": 6, "A2": 5, "alias": "=A1:A3"}},
+    ):
+        job = client.run(evaluation(client, DIGITS, "B1", **fields))
+        assert (job["outputs"], job.get("unused")) == ({"B1": 656}, None)
+
+
+def test_a_list_spreads_from_an_address_but_not_from_a_name(client):
+    assert values(client, DIGITS, "B1", cells={"A1": [7, 8, 9]}) == [789]
+    job = evaluation(client, DIGITS, "B1", cells={"first": [7, 8, 9]})
+    client.refused(job, "bad_argument", "'first' is 1 by 1 cells")
+
+
+def test_a_table_that_the_workbook_never_reads_is_reported(client):
+    job = evaluation(client, DIGITS, "B1", table=[{"frist": 5, "note": "a"}])
+    assert client.run(job)["unused"] == ["frist", "note"]
+    assert "unused" not in client.run(job | {"table": [{"first": 5, "note": "a"}]})
+
+
+def test_the_names_of_sheets_as_keys(client):
+    names = defined(
+        *(("rate", "Plan!$A$1", 0), ("rate", "'Q 2'!$A$1", 1), ("twice", "rate*2", 1)),
+        *(("fee", "7", 0), ("fee", "8")),
+    )
+    file = xlsx({"Plan": rows(A1=1, B1="=10*rate+'Q 2'!A1"), "Q 2": rows(A1=2)}, after=names)
+    for fields in ({"args": {"rate": 5}}, {"cells": {"rate": 5}}, {"table": [{"Rate": 5}]}):
+        client.refused(evaluation(client, file, "B1", **fields), "bad_argument", "Plan!rate or 'Q 2'!rate")
+    client.refused(evaluation(client, file, "rate"), "bad_argument", "2 sheets")
+    assert values(client, file, "B1", "twice", "Q 2!twice", args={"'Q 2'!rate": 5}) == [15, 10, 10]
+    assert values(client, file, "Plan!fee", "fee", "'Q 2'!fee") == [7, 8, 8]
+    assert client.run(evaluation(client, file, "B1", args={"Plan!fee": 1}))["unused"] == ["Plan!fee"]

@@ -26,6 +26,7 @@ def test_a_model_is_described_listed_and_deleted(client):
     assert model == {
         "id": model["id"],
         "sheets": [{"name": "Plan", "cells": 8, "formulas": 2}, {"name": "Q1+Q2", "cells": 0, "formulas": 0}],
+        "dates_from_1904": False,
         "names": ["Price", "'Q1+Q2'!Own"],
         "suggested_outputs": [{"cell": "Plan!B4", "label": "Profit", "formula": "=B3-30", "value": 70}],
     }

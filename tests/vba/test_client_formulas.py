@@ -1,6 +1,7 @@
 """Clserve.Map, Clserve.Simulate and the report on a new sheet."""
 
 import re
+from datetime import date
 
 import numpy as np
 import pytest
@@ -56,6 +57,32 @@ def test_a_date_from_1904_is_not_read_as_one_from_1900(excel):
     excel.application.caller = excel.macro('Set Main = Range("B1")')
     with raises("bad_formula", "YEAR", "1904"):
         excel.value(year.format(45292))
+
+
+def test_a_date_that_a_macro_gives_counts_as_the_workbook_does(excel):
+    excel.application.date_1904 = True
+    fill(excel, {"A1": (date(2026, 1, 1) - date(1904, 1, 1)).days, "B1": 0, "C1": "=B1-A1"})
+    day, swept = "DateSerial(2026, 1, 31)", 'Clserve.Map(Range("C1"), Clserve.Args("B1", {}))'
+    assert excel.value(swept.format(day)) == 30
+    assert excel.value(swept.format(f'Array({day}, "2026-02-01")')) == [30, 31]
+    grid = f"Dim days(1 To 2, 1 To 1) As Date\ndays(1, 1) = {day}\ndays(2, 1) = {day} + 0.5\n"
+    assert excel.macro(f"{grid}Main = {swept.format('days')}") == [[30], [30.5]]
+    inputs = f'Clserve.Args("start", Range("A1"), "ends[]", Array({day}), "noon", TimeSerial(12, 0, 0))'
+    assert excel.value(f'Clserve.Map("=MAX(ends)+noon-start", {inputs})') == 30.5
+    with raises("bad_argument", "Input 'B1'", "before 1904"):
+        excel.value(swept.format("DateSerial(1903, 12, 31)"))
+
+
+def test_dates_from_a_workbook_of_the_other_system_are_refused(excel):
+    fill(excel, {"B1": 0, "C1": "=B1+1"})
+    excel.application.date_1904 = True
+    excel.application.books_from_1900 = {excel.value("Workbooks.Add.Name")}
+    fill(excel, {"A1": 5})
+    excel.macro('Range("A2").Value = DateSerial(2026, 1, 31)')
+    swept = 'Clserve.Map(Workbooks(1).Worksheets(1).Range("C1"), Clserve.Args("B1", Range("{}")))'
+    assert excel.value(swept.format("A1")) == 6
+    with raises("bad_argument", "Input 'B1' has dates", "1900", "1904"):
+        excel.value(swept.format("A1:A2"))
 
 
 def test_inputs_that_do_not_fit_are_refused(excel):

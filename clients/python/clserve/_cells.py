@@ -14,6 +14,7 @@ from ._errors import CellError, bad_argument
 OnError = Literal["raise", "nan", "keep"]
 
 _DAY_ZERO = datetime.datetime(1899, 12, 30)
+_DAY_ZERO_OF_1904 = datetime.datetime(1904, 1, 1)
 # Before this, Excel's calendar has a day that never was.
 _FIRST_SERIAL = 61
 _ADVICE = 'Pass errors="keep" for the values as they are, or errors="nan".'
@@ -41,14 +42,16 @@ class ExcelError(enum.Enum):
 _ERRORS = {error.value: error for error in ExcelError}
 
 
-def _serial(name: str, date: datetime.date) -> float:
+def _serial(name: str, date: datetime.date, from_1904: bool) -> float:
     moment = (
         date if isinstance(date, datetime.datetime) else datetime.datetime(date.year, date.month, date.day)
     )
     if moment.tzinfo:
         raise bad_argument(name, f"{date} has a time zone, which Excel's dates lack. Remove it.")
-    serial = (moment - _DAY_ZERO) / datetime.timedelta(days=1)
-    if serial < _FIRST_SERIAL:
+    serial = (moment - (_DAY_ZERO_OF_1904 if from_1904 else _DAY_ZERO)) / datetime.timedelta(days=1)
+    if from_1904 and serial < 0:
+        raise bad_argument(name, f"{date} is before 1904, where the workbook's dates begin.")
+    if not from_1904 and serial < _FIRST_SERIAL:
         raise bad_argument(name, f"{date} is before 1 March 1900, where Excel's calendar is wrong.")
     return serial
 
@@ -66,7 +69,7 @@ def _items(name: str, array: Array, nan_is_empty: bool) -> Any:
     return array.astype("datetime64[us]").tolist()
 
 
-def to_cells(name: str, value: Any, nan_is_empty: bool = True) -> Any:
+def to_cells(name: str, value: Any, from_1904: bool, nan_is_empty: bool = True) -> Any:
     """A value, or nested lists of them, for JSON."""
     if value is None or isinstance(value, str | bool):
         return value
@@ -81,19 +84,19 @@ def to_cells(name: str, value: Any, nan_is_empty: bool = True) -> Any:
     if isinstance(value, int):
         return value if abs(value) <= 2**53 else converted(name, value, np.float64).item()
     if isinstance(value, list | tuple | range):
-        return [to_cells(name, item, nan_is_empty) for item in value]
+        return [to_cells(name, item, from_1904, nan_is_empty) for item in value]
     if isinstance(value, ExcelError):
         return value.value
     if isinstance(value, datetime.date):
-        return _serial(name, value)
+        return _serial(name, value, from_1904)
     if isinstance(value, decimal.Decimal):
-        return to_cells(name, float(value), nan_is_empty)
+        return to_cells(name, float(value), from_1904, nan_is_empty)
     if getattr(getattr(value, "dtype", None), "time_zone", None):  # NumPy would read a Polars column in UTC.
         raise bad_argument(name, "It has a time zone, which Excel's dates lack. Remove it.")
     if hasattr(value, "__array__"):
         array = np.asanyarray(value)
         if array.dtype.kind in "biufMUTO" and array.dtype.char != "g":
-            return to_cells(name, _items(name, array, nan_is_empty), nan_is_empty)
+            return to_cells(name, _items(name, array, nan_is_empty), from_1904, nan_is_empty)
     raise bad_argument(name, f"A cell cannot hold {value!r}. Give a number, a date, text, a bool or None.")
 
 

@@ -159,7 +159,14 @@ class Client:
         """Sends an .xlsx or .xlsm file, for `map` and `simulate`."""
         http = self._link.http
         reply = http.call("POST", "/v1/models", body=_content(workbook))
-        return Model(reply["id"], reply["sheets"], reply["names"], reply["suggested_outputs"], http)
+        return Model(
+            reply["id"],
+            reply["sheets"],
+            reply["names"],
+            reply["suggested_outputs"],
+            reply["dates_from_1904"],
+            http,
+        )
 
     def close(self) -> None:
         """Drops the connections and the shared memory. A later call opens new ones."""

@@ -34,6 +34,7 @@ class Model:
     sheets: list[dict[str, Any]]
     names: list[Any]
     suggested_outputs: list[dict[str, Any]]
+    dates_from_1904: bool
     _http: Http = field(repr=False, compare=False)
 
     def delete(self) -> None:
@@ -41,14 +42,14 @@ class Model:
         self._http.call("DELETE", f"/v1/models/{self.id}")
 
 
-def _cells(values: Values | None) -> Json | None:
+def _cells(values: Values | None, from_1904: bool) -> Json | None:
     if values is None:
         return None
     # Nothing refuses an empty cell here, so a NaN would quietly count as 0.
-    return {key: to_cells(key, value, nan_is_empty=False) for key, value in values.items()}
+    return {key: to_cells(key, value, from_1904, nan_is_empty=False) for key, value in values.items()}
 
 
-def _column(call: Call, name: str, value: Any) -> tuple[Any, int]:
+def _column(call: Call, name: str, value: Any, from_1904: bool) -> tuple[Any, int]:
     """An input as an argument, and how many values it has."""
     if isinstance(value, Buffer):
         return call.send(value), math.prod(value.shape)
@@ -57,34 +58,34 @@ def _column(call: Call, name: str, value: Any) -> tuple[Any, int]:
         # Anything that is no plain number has to go as a cell.
         if array.ndim and array.dtype.kind in "iuf" and np.isfinite(array).all():
             return call.send(converted(name, value, np.float64)), array.size
-    cells = to_cells(name, value)
+    cells = to_cells(name, value, from_1904)
     return cells, np.array(cells, dtype=object).size
 
 
-def _columns(call: Call, columns: Values) -> tuple[Json, int]:
-    sent = {name: _column(call, name, value) for name, value in columns.items()}
+def _columns(call: Call, columns: Values, from_1904: bool) -> tuple[Json, int]:
+    sent = {name: _column(call, name, value, from_1904) for name, value in columns.items()}
     return {name: value for name, (value, _) in sent.items()}, max((n for _, n in sent.values()), default=1)
 
 
-def _rows(name: str, table: Any) -> list[Json]:
+def _rows(name: str, table: Any, from_1904: bool) -> list[Json]:
     if hasattr(table, "itertuples"):
         _refuse_repeats(name, table.columns)
         table = table.to_dict("records")
     elif isinstance(table, Mapping):
-        columns = {key: to_cells(key, column) for key, column in table.items()}
+        columns = {key: to_cells(key, column, from_1904) for key, column in table.items()}
         lengths = {len(column) if isinstance(column, list) else None for column in columns.values()}
         if len(lengths) != 1 or None in lengths:
             raise bad_argument(name, "Its columns must be lists or arrays of one length.")
         table = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return [_row(name, row) for row in table]
+    return [_row(name, row, from_1904) for row in table]
 
 
-def _row(name: str, row: Any) -> Json:
+def _row(name: str, row: Any, from_1904: bool) -> Json:
     if not hasattr(row, "items"):
         raise bad_argument(
             name, "Give a dict of columns, a list with a dict for each row, or a pandas DataFrame."
         )
-    return {str(key): to_cells(str(key), value) for key, value in row.items()}
+    return {str(key): to_cells(str(key), value, from_1904) for key, value in row.items()}
 
 
 def _refuse_repeats(name: str, columns: Iterable[object]) -> None:
@@ -160,21 +161,23 @@ def map_formula(
     keys = _ask_for(call, formula, outputs)
     if named and not model:
         _refuse_strays(named, formula, cells, keys)
-    call.set(op="map", model=model and model.id, cells=_cells(cells), saved=_cells(saved), check=check)
+    from_1904 = model is not None and model.dates_from_1904
+    call.set(op="map", model=model and model.id, check=check)
+    call.set(cells=_cells(cells, from_1904), saved=_cells(saved, from_1904))
     call.set(reduce=reduce, nulls=nulls, seed=seed, first_trial=first_trial, show_source=show_source)
-    call.args, cases = _columns(call, _merged(args, named))
+    call.args, cases = _columns(call, _merged(args, named), from_1904)
     if table is not None:
-        rows = _rows("table", table)
+        rows = _rows("table", table, from_1904)
         call.set(table=rows)
         cases = len(rows)
     if reduce:
         cases = 1
     if isinstance(cross, Mapping):
-        columns, crossed = _columns(call, cross)
+        columns, crossed = _columns(call, cross, from_1904)
         call.set(cross=columns)
         cases *= crossed
     elif cross is not None:
-        rows = _rows("cross", cross)
+        rows = _rows("cross", cross, from_1904)
         call.set(cross=rows)
         cases *= len(rows)
     if errors == "keep" or cases <= _JSON_CASES:
@@ -213,8 +216,10 @@ def simulate(
     keys = _ask_for(call, formula, outputs)
     if named and not model:
         _refuse_strays(named, formula, cells, keys)
-    call.set(op="simulate", model=model and model.id, cells=_cells(cells), saved=_cells(saved), check=check)
-    call.args = _cells(_merged(args, named)) or {}
+    from_1904 = model is not None and model.dates_from_1904
+    call.set(op="simulate", model=model and model.id, check=check)
+    call.set(cells=_cells(cells, from_1904), saved=_cells(saved, from_1904))
+    call.args = _cells(_merged(args, named), from_1904) or {}
     call.set(correlations=correlations, show_source=show_source)
     call.set(trials=trials, seed=seed, first_trial=first_trial, percentiles=percentiles, bins=bins)
     for key in keys if samples else ():

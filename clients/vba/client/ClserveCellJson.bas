@@ -44,6 +44,11 @@ Public Function GridJson(ByRef values As Variant) As String
     GridJson = "[[" & Join(lines, "],[") & "]]"
 End Function
 
+' The job's field, after a comma, by which the service reads dates in text and refuses date functions.
+Public Function DateSystemField(ByVal from1904 As Boolean) As String
+    If from1904 Then DateSystemField = ",""dates_from_1904"":true"
+End Function
+
 ' Turns an error's text in a reply into its error value.
 Public Function CellOfReply(ByRef value As Variant) As Variant
     Dim code As Variant

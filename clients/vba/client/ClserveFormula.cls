@@ -100,9 +100,6 @@ Private Sub AddCall(ByVal prefix As String, ByVal word As String)
         Case "SUMIF", "AVERAGEIF", "LOOKUP": Resizes = True
     End Select
     If InStr(PER_USE_FUNCTIONS, " " & word & " ") > 0 Then Moves = True
-    If ClserveTokens.IsDateFunction(word) Then
-        If mBook.Workbook.Date1904 Then Problem = "uses " & word & ", and this workbook counts its dates from 1904."
-    End If
     mCalls.Add word
     Pieces.Add word & "("
 End Sub

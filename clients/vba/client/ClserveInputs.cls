@@ -18,6 +18,8 @@ Private mShapeOwner As String
 
 ' Whether an empty cell may count as it does in Excel, which is mostly as 0.
 Public AllowEmpty As Boolean
+' Whether the model counts its dates from 1904. VBA's own never do.
+Public From1904 As Boolean
 
 Private Sub Class_Initialize()
     Set mArgs = New Collection
@@ -114,7 +116,51 @@ Private Function Checked(ByRef value As Variant, ByVal label As String, ByRef al
         End If
         at = at + 1
     Next element
+    If Not origin Is Nothing Then
+        If origin.Worksheet.Parent.Date1904 <> From1904 Then CheckNoDates origin, label
+    ElseIf From1904 Then
+        Recount content, rank, label
+    End If
     Checked = content
+End Function
+
+' Only Value tells a date from a number.
+Private Sub CheckNoDates(ByVal origin As Object, ByVal label As String)
+    Dim elements As Variant, element As Variant
+    elements = origin.Value
+    If Not IsArray(elements) Then elements = Array(elements)
+    For Each element In elements
+        If VarType(element) = vbDate Then
+            Refuse label & " has dates from a workbook that counts them from " & IIf(From1904, "1900", "1904") & _
+                ", and goes with one that counts from " & IIf(From1904, "1904", "1900") & ". Pass its Value instead."
+        End If
+    Next element
+End Sub
+
+Private Sub Recount(ByRef content As Variant, ByVal rank As Long, ByVal label As String)
+    Dim r As Long, c As Long
+    If rank = 0 Then
+        content = CountedFrom1904(content, label)
+        Exit Sub
+    End If
+    For r = LBound(content, 1) To UBound(content, 1)
+        If rank = 1 Then
+            content(r) = CountedFrom1904(content(r), label)
+        Else
+            For c = LBound(content, 2) To UBound(content, 2)
+                content(r, c) = CountedFrom1904(content(r, c), label)
+            Next c
+        End If
+    Next r
+End Sub
+
+Private Function CountedFrom1904(ByVal value As Variant, ByVal label As String) As Variant
+    CountedFrom1904 = value
+    If VarType(value) <> vbDate Then Exit Function
+    ' A time of day has no date.
+    If CDbl(value) >= 0 And CDbl(value) < 1 Then Exit Function
+    If Year(value) < 1904 Then Refuse label & " has a date before 1904, where the workbook's dates begin."
+    CountedFrom1904 = CDbl(value) - CDbl(DateSerial(1904, 1, 1))
 End Function
 
 ' A flat array goes with a row or a column. A row and a column do not go together, since Excel would cross them.

@@ -31,6 +31,7 @@ Private Function MapFormula(ByVal formula As String, ByVal pairs As Collection, 
                             ByVal fields As String) As Variant
     Dim pair As Variant, key As String, outputs As Collection, seen As Collection
     Set seen = New Collection
+    inputs.From1904 = CountsFrom1904(pairs)
     For Each pair In pairs
         key = Replace(pair(0), "[]", "")
         CheckOnce seen, key, pair(0)
@@ -42,11 +43,11 @@ Private Function MapFormula(ByVal formula As String, ByVal pairs As Collection, 
             inputs.AddWhole key, Label(key), pair(1)
         End If
     Next pair
-    CheckWords formula, seen, CountsFrom1904(pairs)
+    CheckNoCells formula, seen
     formula = Trim$(formula)
     If Left$(formula, 1) <> "=" Then formula = "=" & formula
     Set outputs = ClserveModels.FormulaOutputs(fields & ",""formula"":" & ClserveJson.JsonString(formula) & _
-        inputs.Json, Nothing, False)
+        inputs.Json & ClserveCellJson.DateSystemField(inputs.From1904), Nothing, False)
     MapFormula = Shaped(outputs, "out", inputs.Shape)
 End Function
 
@@ -62,8 +63,8 @@ Private Function CountsFrom1904(ByVal pairs As Collection) As Boolean
     Next pair
 End Function
 
-' No workbook goes with a formula that is given as text. So a cell in it would read as empty, and dates count from 1900.
-Private Sub CheckWords(ByVal formula As String, ByVal keys As Collection, ByVal from1904 As Boolean)
+' No sheet goes with a formula that is given as text, so a cell in it would read as empty.
+Private Sub CheckNoCells(ByVal formula As String, ByVal keys As Collection)
     Dim at As Long, letter As String, word As String, quoted As Boolean
     For at = 1 To Len(formula) + 1
         letter = Mid$(formula, at, 1)
@@ -75,9 +76,6 @@ Private Sub CheckWords(ByVal formula As String, ByVal keys As Collection, ByVal 
         ElseIf letter = ":" Or (letter <> "(" And ClserveAddresses.IsAddress(word) And Not ClserveJson.JsonHas(keys, word)) Then
             Refuse "The formula refers to cells at '" & word & IIf(letter = ":", ":", "") & "', and can see only its " & _
                 "inputs. Pass those cells as an input, and use its name."
-        ElseIf from1904 And letter = "(" And ClserveTokens.IsDateFunction(word) Then
-            ClserveErrors.RaiseClserve "bad_formula", "The formula uses " & UCase$(word) & ", and this workbook counts " & _
-                "its dates from 1904. Work that part out in cells, and pass them as an input."
         Else
             word = ""
         End If
@@ -93,6 +91,7 @@ Private Function MapCells(ByVal outputArea As Object, ByVal pairs As Collection,
     Set model = New ClservePrecedents
     Set seen = New Collection
     fields = fields & ClserveModels.OutputsField(cells, model)
+    inputs.From1904 = outputArea.Worksheet.Parent.Date1904
     For Each pair In pairs
         key = model.Include(InputCell(outputArea.Worksheet, pair(0)))
         CheckOnce seen, key, pair(0)

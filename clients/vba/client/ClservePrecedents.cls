@@ -82,7 +82,8 @@ Public Function Gathered() As String
         mCells.Add definition
     Next definition
     Gathered = ",""cells"":{" & ClserveJson.JoinPieces(mCells, ",") & "},""saved"":{" & _
-        ClserveJson.JoinPieces(mSaved, ",") & "}" & IIf(mHidesIntersections, ",""implicit_intersection"":true", "")
+        ClserveJson.JoinPieces(mSaved, ",") & "}" & IIf(mHidesIntersections, ",""implicit_intersection"":true", "") & _
+        ClserveCellJson.DateSystemField(mBook.Workbook.Date1904)
 End Function
 
 ' Where the service's message is about a formula that could not be sent, gives the reason for that instead.

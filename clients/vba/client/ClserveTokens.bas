@@ -5,9 +5,6 @@ Option Explicit
 Option Compare Binary
 Option Private Module
 
-Private Const DATE_FUNCTIONS As String = " DATE DATEDIF DATEVALUE DAY DAYS360 EDATE EOMONTH ISOWEEKNUM MONTH " & _
-    "NETWORKDAYS NOW TODAY WEEKDAY WEEKNUM WORKDAY YEAR YEARFRAC "
-
 Public Enum ClserveToken
     clserveLiteral      ' A number, text in quotes, or an error value.
     clserveSymbol       ' One character.
@@ -176,9 +173,4 @@ End Function
 
 Private Function Since(ByVal start As Long) As String
     Since = Mid$(mText, start, mAt - start)
-End Function
-
-' Whether its value depends on the day from which a workbook counts its dates.
-Public Function IsDateFunction(ByVal word As String) As Boolean
-    IsDateFunction = InStr(DATE_FUNCTIONS, " " & UCase$(word) & " ") > 0
 End Function

@@ -51,7 +51,7 @@ class MissingMembers(Workbook, Worksheet):
 
     @member
     def Date1904(self):
-        return self.application.date_1904
+        return self.application.date_1904 and self.Name() not in self.application.books_from_1900
 
     @member
     def PrecisionAsDisplayed(self):
@@ -74,6 +74,7 @@ class FullerApplication(Application):
     # The cell that is being calculated, if any.
     caller = None
     date_1904 = False
+    books_from_1900 = frozenset()
     precision_as_displayed = False
     typed_in = False
 
