@@ -27,6 +27,7 @@ struct KernelParameter {
   std::optional<DType> dtype;
   std::uint32_t lanes = 1;
   std::uint64_t size = 0;
+  bool is_struct = false;  // or a union. Half and float[3] have no dtype either, yet are numbers
 
   bool operator==(const KernelParameter&) const = default;
 };

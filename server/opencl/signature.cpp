@@ -114,6 +114,7 @@ std::vector<KernelSignature> read_signatures(const Device& device, const Compile
       parameter.dtype = found->second.dtype;
       parameter.lanes = found->second.lanes;
       parameter.size = found->second.size;
+      parameter.is_struct = found->second.is_struct;
     }
   }
   return kernels;

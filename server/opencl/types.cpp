@@ -1,6 +1,8 @@
 #include "opencl/types.h"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <vector>
 
 #include "core/error.h"
@@ -22,18 +24,34 @@ std::optional<Layout> builtin_layout(std::string name) {
 }
 
 struct Question {
+  // Each also asks for the size.
+  enum class About : std::uint8_t { number, kind, size };
+
   std::string type;
-  bool numeric;
+  About about;
 };
 
-// Size, stored lanes, the top byte of -1 / 2 in the type, and whether it has three lanes.
-using Answer = std::array<cl_ulong, 4>;
+// Size, stored lanes, the top byte of -1 / 2 in the type, whether it has three lanes, and whether it is known
+// to be no struct or union.
+using Answer = std::array<cl_ulong, 5>;
+
+// A macro further down the source may have the name of a type.
+std::string undefine_name(std::string_view type) {
+  const std::string_view name = split(type, ' ').back();
+  const auto is_in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return !name.empty() && std::ranges::all_of(name, is_in_name) ? cat("#undef ", name, "\n") : "";
+}
 
 std::string probe_source(const std::vector<Question>& questions) {
   std::string text = "\n\n__kernel void clserve_probe(__global ulong* clserve_answer) {\n";
-  for (const auto& [type, numeric] : questions) {
-    text += cat("clserve_answer[0] = sizeof(", type, ");\n");
-    if (numeric) {
+  for (const auto& [type, about] : questions) {
+    text += cat(undefine_name(type), "clserve_answer[0] = sizeof(", type, ");\n");
+    if (about == Question::About::kind) {
+      // The classes 12 and 13 are struct and union.
+      text += cat("#ifdef __clang__\nclserve_answer[4] = __builtin_classify_type(*(__typeof__(", type,
+                  ")*)0) / 2 != 6;\n#endif\n");
+    }
+    if (about == Question::About::number) {
       text += cat(
           "{ union { ", type, " clserve_value; uchar clserve_bytes[sizeof(", type, ")]; } clserve_u = {(",
           type, ")((", type, ")(-1) / (", type, ")(2))};\n",  //
@@ -46,14 +64,17 @@ std::string probe_source(const std::vector<Question>& questions) {
           "CLSERVE_IS(ulong3) | CLSERVE_IS(float3)\n#ifdef cl_khr_fp64\n| CLSERVE_IS(double3)\n#endif\n;\n"
           "#undef CLSERVE_IS\n#endif\n}\n");
     }
-    text += "clserve_answer += 4;\n";
+    text += "clserve_answer += 5;\n";
   }
   return text + "}\n";
 }
 
-Layout to_layout(const Answer& answer) {
-  const auto [size, stored_lanes, top_byte, three_lanes] = answer;
-  if (stored_lanes == 0) return {.size = size};
+Layout to_layout(std::string_view type, const Answer& answer) {
+  const auto [size, stored_lanes, top_byte, three_lanes, no_struct] = answer;
+  if (stored_lanes == 0) {
+    const bool is_half = type.substr(0, type.find_last_not_of("0123456789") + 1) == "half";
+    return {.size = size, .is_struct = no_struct == 0 && !is_half};
+  }
   // -1 / 2 is 0 when signed, just under half the range when unsigned, and -0.5 in float or double.
   std::string_view kind = "half";
   if (top_byte == 0x00) kind = "int";
@@ -87,7 +108,8 @@ class Prober {
     kernel.setArg(0, buffer);
     device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
     device_.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, answers.data());
-    for (std::size_t i = 0; i < questions.size(); ++i) layouts[questions[i].type] = to_layout(answers[i]);
+    for (std::size_t i = 0; i < questions.size(); ++i)
+      layouts[questions[i].type] = to_layout(questions[i].type, answers[i]);
     return true;
   }
 
@@ -101,20 +123,25 @@ class Prober {
 
 std::map<std::string, Layout> resolve_types(const Device& device, const std::set<std::string>& names,
                                             const std::string& source, const std::string& options) {
+  using About = Question::About;
   std::map<std::string, Layout> layouts;
   std::vector<Question> questions;
   for (const std::string& name : names) {
     if (const auto layout = builtin_layout(name)) {
       layouts[name] = *layout;
     } else {
-      questions.push_back({name, !name.starts_with("struct ") && !name.starts_with("union ")});
+      const bool is_struct = name.starts_with("struct ") || name.starts_with("union ");
+      questions.push_back({name, is_struct ? About::size : About::number});
     }
   }
   const Prober prober(device, source, options);
   if (questions.empty() || prober.ask(questions, layouts)) return layouts;
   for (const Question& question : questions) {
-    const bool is_number = question.numeric && questions.size() > 1 && prober.ask({question}, layouts);
-    if (!is_number) prober.ask({{question.type, false}}, layouts);
+    if (question.about == About::number) {
+      if (questions.size() > 1 && prober.ask({question}, layouts)) continue;
+      if (prober.ask({{question.type, About::kind}}, layouts)) continue;
+    }
+    prober.ask({{question.type, About::size}}, layouts);
   }
   return layouts;
 }

@@ -15,6 +15,7 @@ struct Layout {
   std::optional<DType> dtype;  // none for a struct, and for half
   std::uint32_t lanes = 1;
   std::uint64_t size = 0;
+  bool is_struct = false;
 };
 
 // What each type name means in `source`. Drivers report typedefs by their own names, so for those a kernel is

@@ -19,7 +19,7 @@ constexpr std::size_t kQuickSourceBytes = std::size_t{16} << 10U;
 constexpr WorkerProcess::OnCrash kKernelCrash = {
     Code::device_fault, "The kernel crashed its worker process",
     "Most often it has read or written outside an array: check its indices against the arrays' sizes and "
-    "'global'. No buffer was changed."};
+    "'global', and that it writes to no const array. No buffer was changed."};
 
 // Decides when a running task must stop: first by asking, where it has launches to stop between, then by
 // force.

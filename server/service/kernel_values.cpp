@@ -19,9 +19,6 @@ DType element_dtype(const KernelParameter& parameter, std::optional<DType> state
   if (!parameter.dtype && stated && stated != DType::uint8) {
     refuse(parameter, ", which is sent as its bytes in uint8, not as ", dtype_name(*stated), ".");
   }
-  if (!stated && parameter.type.starts_with("half")) {
-    refuse(parameter, R"(, to which numbers are not converted. Send its bytes, with "dtype": "uint8".)");
-  }
   return parameter.dtype.value_or(DType::uint8);
 }
 
@@ -61,6 +58,11 @@ PlannedArray array_for(const KernelParameter& parameter, const Value& value, con
     }
   } else if (const ArraySource* numbers = inline_numbers(value);
              numbers != nullptr && !numbers->shape().empty()) {
+    // A list for half or float[3] means values, which would pass for bytes where they are small integers.
+    if (!numbers->dtype() && !parameter.dtype && !parameter.is_struct && parameter.size > 1) {
+      refuse(parameter, R"(, to which numbers are not converted. Send its bytes, with "dtype": "uint8", )",
+             "or declare it a pointer to float or another plain number.");
+    }
     array.sent = std::get<ArraySourcePtr>(value);
     array.spec = numbers->spec_as(element_dtype(parameter, numbers->dtype()));
   } else {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kProgramsInMemory = 128;
 // Change it with the encoding of a Build, or with what is added to a source or its options.
-constexpr std::string_view kCacheFormat = "6";
+constexpr std::string_view kCacheFormat = "7";
 
 // NVIDIA's own cache overlooks included files, so it gets a source that it has never seen.
 std::string tagged_source(const Program& program) {

@@ -65,6 +65,34 @@ def test_an_array_that_the_kernel_would_misread_is_refused(client, kernel, value
     client.refused(job(SOURCE, kernel, [value, ONE], 1, order=order), "bad_argument")
 
 
+def test_only_a_struct_takes_a_plain_list_as_bytes(client, device):
+    source = """
+    typedef half small;
+    typedef struct { int side; } half_plane;
+    __kernel void k(__global const small* h, __global const float rows[][3], __global const half_plane* plane,
+                    __global float* out) { out[0] = vload_half(0, h) + rows[0][2] + plane->side; }
+    """
+
+    def as_bytes(values, dtype):
+        return {"data": np.array(values, dtype).view(np.uint8).tolist(), "dtype": "uint8"}
+
+    args = {
+        "h": as_bytes([1.5], "<f2"),
+        "rows": as_bytes([1, 2, 30], "<f4"),
+        "plane": [0, 1, 0, 0],
+        "out": ONE,
+    }
+    assert client.outputs(job(source, "k", args, 1, device=device)) == {"out": [1.5 + 30 + 256]}
+    for name in ("h", "rows"):
+        work = job(source, "k", args | {name: list(range(12))}, 1, device=device)
+        client.refused(work, "bad_argument", f"'{name}'", "not converted")
+
+
+def test_a_later_macro_does_not_change_a_type(client, device):
+    source = "typedef float real; __kernel void k(__global real* x) { x[0] += 0.5f; }\n#define real int"
+    assert client.outputs(job(source, "k", [[1]], 1, device=device)) == {"x": [1.5]}
+
+
 def test_vectors_lie_along_the_fast_axis(client, device):
     for value, order in ((ROWS, "C"), (np.transpose(ROWS).tolist(), "F")):
         assert client.outputs(job(SOURCE, "lanes", [value, ONE], 1, order=order, device=device)) == {
