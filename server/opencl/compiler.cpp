@@ -70,10 +70,13 @@ cl::Program compile(const Device& device, const std::string& source, const std::
                     ", and the 'options' have -Werror: ", first_line_with(log, "warning:")),
                 {{"build_log", log}});
   }
-  const std::string_view subject =
+  std::string_view subject =
       status == CL_INVALID_BUILD_OPTIONS ? "The compiler refused the 'options'" : "The source did not build";
-  throw Error(Code::build_failed, cat(subject, " on ", device.info.id, ": ", first_line_with(log, "error")),
-              {{"build_log", log}});
+  // It swallows the driver's own options, so the log blames something else.
+  if (std::ranges::count(options, '"') % 2 != 0)
+    subject = "The 'options' leave a double quote open, and the build failed";
+  const std::string cause = first_line_with(log, status == CL_INVALID_BUILD_OPTIONS ? "option" : "error");
+  throw Error(Code::build_failed, cat(subject, " on ", device.info.id, ": ", cause), {{"build_log", log}});
 }
 
 std::string build_log(const Device& device, const cl::Program& program) {

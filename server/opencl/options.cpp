@@ -1,5 +1,7 @@
 #include "opencl/options.h"
 
+#include <utility>
+
 #include "core/text.h"
 
 namespace clserve::opencl {
@@ -20,7 +22,12 @@ std::vector<std::string_view> option_words(std::string_view options) {
 }
 
 WarningOptions::WarningOptions(std::string_view options) {
-  for (const std::string_view word : option_words(options)) {
+  std::string_view previous;
+  for (const std::string_view written : option_words(options)) {
+    std::string word(written);
+    // PoCL 3 finds no folder in quotes, so they stay only where they are needed.
+    const bool is_folder = std::exchange(previous, written) == "-I" || word.starts_with("-I");
+    if (is_folder && word.find_first_of(" \t\r\n") == std::string::npos) std::erase(word, '"');
     if (word == "-w") {
       hidden = true;
     } else if (word == "-Werror") {

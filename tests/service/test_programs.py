@@ -123,6 +123,18 @@ def test_bad_options_fail_the_build(client, device):
     error_of(reply, "build_failed")
 
 
+def test_an_open_quote_in_the_options_is_named(client):
+    source = "__kernel void k(__global int* x) { x[0] = N; }"
+    reply = client.post("/v1/programs", json={"source": source, "options": '-DN="7 8', "device": "cpu0"})
+    error_of(reply, "build_failed", "double quote")
+
+
+def test_an_include_folder_may_be_in_quotes(client, device, tmp_path):
+    (tmp_path / "value.h").write_text("#define VALUE 1")
+    built = client.build(CONSTANT, options=f'-I "{tmp_path.as_posix()}" -DEXTRA=0', device=device)
+    assert [kernel["name"] for kernel in built["kernels"]] == ["constant_of"]
+
+
 @pytest.mark.parametrize("body", [{}, {"source": 5}, {"source": BASIC, "options": ["-w"]}])
 def test_a_malformed_program(client, body):
     error_of(client.post("/v1/programs", json=body), "bad_request")
