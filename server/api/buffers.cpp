@@ -26,12 +26,15 @@ Json buffer_json(const BufferInfo& buffer) {
 }
 
 Reply create_buffer(Service& service, const Request& request) {
-  const double ttl = request.seconds_parameter("ttl").value_or(service::kDefaultBufferTtl);
+  const std::optional<double> stated = request.seconds_parameter("ttl");
   Upload upload = read_upload(request, service.blocks, std::nullopt);
+  if (stated && upload.ttl && stated != upload.ttl) {
+    fail(Code::bad_request, "'ttl' is ", *stated, " in the query and ", *upload.ttl,
+         " in the body. Give it once.");
+  }
+  const double ttl = upload.ttl.value_or(stated.value_or(service::kDefaultBufferTtl));
   service.jobs.expect_use_of(upload.block);
-  return json_reply(
-      buffer_json(service.buffers.create(upload.spec, std::move(upload.block), upload.ttl.value_or(ttl))),
-      201);
+  return json_reply(buffer_json(service.buffers.create(upload.spec, std::move(upload.block), ttl)), 201);
 }
 
 Reply replace_data(Service& service, const Request& request) {

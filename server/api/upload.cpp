@@ -2,6 +2,8 @@
 
 #include "api/intake.h"
 #include "formats/json_value.h"
+#include "formats/layout.h"
+#include "formats/npy.h"
 
 namespace clserve::api {
 namespace {
@@ -13,7 +15,12 @@ const formats::Format& format_of(const Request& request) {
   return format != nullptr ? *format : formats::format_named("json");
 }
 
-formats::Hints hints_of(const Request& request) {
+formats::Hints hints_of(const Request& request, const formats::Format& format) {
+  for (const char* name : {"delimiter", "decimal", "header"}) {
+    if (format.name == "csv" || !request.parameter(name)) continue;
+    fail(Code::bad_request, "The parameter ", quote(name), " is for CSV, and the body is read as ",
+         format.name, ". Add format=csv, or leave the parameter out.");
+  }
   formats::Hints hints{.delimiter = request.parameter("delimiter"),
                        .decimal = request.parameter("decimal"),
                        .header = request.parameter("header")};
@@ -21,6 +28,15 @@ formats::Hints hints_of(const Request& request) {
   if (const auto shape = request.parameter("shape")) hints.shape = parse_sizes(*shape);
   if (const auto order = request.parameter("order")) hints.order = parse_order(*order);
   return hints;
+}
+
+// Many tools give any file the content type of raw bytes. Without a shape its header would pass for numbers.
+void refuse_npy_as_raw(const Request& request, const formats::Hints& hints, std::string_view body) {
+  if (request.parameter("format") || hints.shape || !formats::is_npy(body)) return;
+  fail(
+      Code::bad_argument,
+      "The body is an npy file, and its content type says raw numbers. Add format=npy, or format=raw to keep "
+      "its header as data.");
 }
 
 // The spec of raw bytes that can go straight into a block. Nothing where only the body's end will tell.
@@ -66,12 +82,16 @@ formats::JsonNode parse_json_upload(std::string body) {
   }
 }
 
-ArraySourcePtr read_json_upload(std::string text, const formats::Hints& hints, bool takes_ttl,
-                                Upload& upload) {
+ArraySourcePtr read_json_upload(std::string text, formats::Hints hints, bool takes_ttl, Upload& upload) {
   const formats::JsonNode body = parse_json_upload(std::move(text));
   if (const auto ttl = takes_ttl && body.is_object() ? body.field("ttl") : std::nullopt) {
     upload.ttl = ttl->number();
     if (!(ttl->number() >= 0)) fail(Code::bad_request, "'ttl' must be seconds, or 0 for ever.");
+  }
+  // Bytes without a type would take that of 'convert_to' instead of being converted to it.
+  if (!hints.dtype && body.is_object() && body.field("base64") && !body.field("dtype") &&
+      (hints.shape || body.field("shape"))) {
+    hints.dtype = DType::float64;
   }
   return formats::read_array(body, hints,
                              takes_ttl ? std::vector<std::string>{"ttl"} : std::vector<std::string>{});
@@ -82,7 +102,7 @@ ArraySourcePtr read_json_upload(std::string text, const formats::Hints& hints, b
 Upload read_upload(const Request& request, service::BlockPool& blocks,
                    const std::optional<ArraySpec>& replaced) {
   const formats::Format& format = format_of(request);
-  formats::Hints hints = hints_of(request);
+  formats::Hints hints = hints_of(request, format);
   std::optional<DType> stored;
   if (const auto name = request.parameter("convert_to")) stored = parse_dtype(*name);
   if (replaced) {
@@ -95,13 +115,25 @@ Upload read_upload(const Request& request, service::BlockPool& blocks,
   if (!hints.dtype && format.name == "csv") hints.dtype = stored;
   const bool as_sent = format.name == "raw" && (!stored || stored == hints.dtype);
   if (const auto spec = as_sent ? streamable_spec(request, hints) : std::nullopt) {
-    return {*spec, stream_raw(request, *spec, blocks)};
+    service::BlockPtr block = stream_raw(request, *spec, blocks);
+    refuse_npy_as_raw(request, hints,
+                      {reinterpret_cast<const char*>(block->bytes().data()), block->bytes().size()});
+    return {*spec, std::move(block)};
   }
   const Intake intake(request);
   Upload upload;
-  const ArraySourcePtr source = format.name == "json"
-                                    ? read_json_upload(intake.body(), hints, !replaced, upload)
-                                    : format.read(intake.body(), hints);
+  std::string body = intake.body();
+  if (format.name == "raw") refuse_npy_as_raw(request, hints, body);
+  ArraySourcePtr source;
+  try {
+    source = format.name == "json" ? read_json_upload(std::move(body), hints, !replaced, upload)
+                                   : format.read(std::move(body), hints);
+  } catch (const formats::ShapeMismatch& mismatch) {
+    if (!replaced || mismatch.stated != replaced->shape) throw;
+    fail(Code::bad_argument, "The body has the shape ", shape_text(mismatch.own), ", and the buffer ",
+         shape_text(replaced->shape), ", which PUT keeps. Send that shape or a flat list of ",
+         replaced->count(), " values, or make a new buffer.");
+  }
   upload.spec = source->spec_as(stored.value_or(source->dtype().value_or(DType::float64)));
   if (replaced && upload.spec != *replaced) {
     fail(Code::bad_argument, "The buffer is ", dtype_name(replaced->dtype), " ", shape_text(replaced->shape),

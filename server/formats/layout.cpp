@@ -29,12 +29,14 @@ std::string place_text(const Shape& shape, Order order, std::uint64_t offset) {
 
 void check_stated_shape(const Shape& own, const Shape& stated) {
   if (own.size() > 1 && own != stated) {
-    fail(Code::bad_argument, "The data has the shape ", shape_text(own), ", but 'shape' says ",
-         shape_text(stated), ". Leave 'shape' out, or send the data flat.");
+    throw ShapeMismatch(cat("The data has the shape ", shape_text(own), ", but 'shape' says ",
+                            shape_text(stated), ". Leave 'shape' out, or send the data flat."),
+                        own, stated);
   }
   if (element_count(own) != element_count(stated)) {
-    fail(Code::bad_argument, "The shape ", shape_text(stated), " needs ", element_count(stated),
-         " values, but the data has ", element_count(own), ". Correct one of them.");
+    throw ShapeMismatch(cat("The shape ", shape_text(stated), " needs ", element_count(stated),
+                            " values, but the data has ", element_count(own), ". Correct one of them."),
+                        own, stated);
   }
 }
 

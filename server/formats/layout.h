@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "core/array.h"
+#include "core/error.h"
 
 namespace clserve::formats {
 
@@ -43,7 +45,15 @@ std::string place_text(std::span<const std::uint64_t> index);
 // The same for the element that lies at `offset`.
 std::string place_text(const Shape& shape, Order order, std::uint64_t offset);
 
-// Throws bad_argument unless `stated` is the data's own shape, or the data is flat and has as many elements.
+struct ShapeMismatch : Error {
+  ShapeMismatch(const std::string& message, Shape own_shape, Shape stated_shape)
+      : Error(Code::bad_argument, message), own(std::move(own_shape)), stated(std::move(stated_shape)) {}
+
+  Shape own;
+  Shape stated;
+};
+
+// Throws ShapeMismatch unless `stated` is the data's own shape, or the data is flat and has as many elements.
 void check_stated_shape(const Shape& own, const Shape& stated);
 
 // Throws internal unless `bytes` is the size of such an array.

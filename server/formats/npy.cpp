@@ -133,6 +133,10 @@ void swap_byte_order(std::span<char> bytes, std::size_t element_size) {
 
 }  // namespace
 
+bool is_npy(std::string_view content) {
+  return content.starts_with(kMagic);
+}
+
 ArraySourcePtr read_npy(std::string content, const Hints& hints) {
   const std::string header_text = take_header(content);
   const Header header(header_text);

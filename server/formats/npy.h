@@ -4,6 +4,8 @@
 
 namespace clserve::formats {
 
+// Whether the bytes start as such a file does.
+bool is_npy(std::string_view content);
 ArraySourcePtr read_npy(std::string content, const Hints& hints);
 void write_npy(const ArrayView& array, const Sink& sink);
 

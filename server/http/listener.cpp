@@ -59,7 +59,7 @@ void check_framing(const httplib::Request& request) {
     fail(Code::bad_request, "The header ", name, " is given twice.");
   }
   for (const auto& [name, value] : request.params) {
-    if (request.params.count(name) > 1)
+    if (name != "_" && request.params.count(name) > 1)
       fail(Code::bad_request, "The query parameter ", quote(name), " is given twice.");
   }
 }

@@ -1,5 +1,7 @@
 #include "service/buffers.h"
 
+#include <cmath>
+
 #include "core/error.h"
 #include "service/ids.h"
 
@@ -43,7 +45,7 @@ const std::shared_ptr<BufferStore::Buffer>& BufferStore::find(const std::string&
 BufferInfo BufferStore::create(const ArraySpec& spec, BlockPtr block, double ttl) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t serial = next_serial_++;
-  BufferInfo info{make_id("buf", serial), spec, ttl};
+  BufferInfo info{make_id("buf", serial), spec, std::isinf(ttl) ? 0 : ttl};
   buffers_[info.id] = std::make_shared<Buffer>(Buffer{info, serial, Version::of(std::move(block))});
   return info;
 }

@@ -38,6 +38,11 @@ def test_an_upload_names_the_value_that_does_not_fit(client, value, dtype):
     assert not client.buffer_ids()
 
 
+def test_base64_without_a_dtype_is_converted_from_float64(client):
+    three = {"base64": "AAAAAAAACEA=", "shape": [1]}
+    assert client.read(body_of(client.post("/v1/buffers?convert_to=int64", json=three), 201)["id"]) == [3]
+
+
 def test_a_replacement_converts_to_the_buffers_dtype(client):
     buffer_id = client.ints(1, 2)
 

@@ -138,12 +138,27 @@ def test_a_raw_upload_larger_than_http_libraries_allow_by_default(client):
         ("", {"data": "1,2\n3,four\n", "headers": CSV}, ["four"]),
         ("", {"data": npy(np.ones(4))[:-1], "headers": NPY}, []),
         ("", {"data": npy(np.ones(4, complex)), "headers": NPY}, []),
+        ("", {"data": npy(np.ones(4)), "headers": RAW}, ["format=npy"]),
+        ("?dtype=float64", {"data": npy(np.ones(4)), "headers": RAW}, ["format=npy"]),
+        ("?dtype=float64", {"data": npy(np.ones(100_000)), "headers": RAW}, ["format=npy"]),
+        ("?header=true", {"json": ROWS}, ["'header'", "CSV"]),
+        ("?decimal=comma", {"data": npy(np.ones(4)), "headers": NPY}, ["'decimal'", "CSV"]),
+        ("?ttl=0", {"json": {"data": [1], "ttl": 5}}, ["'ttl'", "once"]),
     ],
 )
 def test_a_bad_upload_makes_no_buffer(client, query, options, mentions):
     error = body_of(client.post(f"/v1/buffers{query}", **options), 400)["error"]
     assert all(word in error["message"] for word in mentions), error
     assert client.buffer_ids() == set()
+
+
+def test_an_npy_file_can_be_stored_as_bytes(client):
+    file = npy(np.ones(2))
+    assert client.read(create(client, "?dtype=uint8&format=raw", data=file)["id"]) == list(file)
+
+
+def test_an_infinite_ttl_is_for_ever(client):
+    assert create(client, json={"data": [1], "ttl": "Infinity"})["ttl"] == 0
 
 
 def test_an_upload_that_is_cut_short_changes_nothing(service, client):
@@ -226,6 +241,12 @@ def test_a_refused_put_changes_nothing(client, options):
     buffer_id = client.upload(np.int32(ROWS))
     error_of(client.put(f"/v1/buffers/{buffer_id}/data", **options), "bad_argument")
     assert client.read(buffer_id) == ROWS
+
+
+@pytest.mark.parametrize(("body", "shape"), [([[1, 2]] * 3, "[3, 2]"), ([1] * 5, "[5]")])
+def test_a_put_of_another_shape_names_the_buffers(client, body, shape):
+    reply = client.put(f"/v1/buffers/{client.upload(np.int32(ROWS))}/data", json=body)
+    error_of(reply, "bad_argument", f"shape {shape}", "buffer [2, 3]")
 
 
 def test_a_device_sees_what_was_put(client, device):

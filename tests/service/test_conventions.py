@@ -96,7 +96,7 @@ def test_an_unknown_query_parameter_names_the_nearest(client):
 
 
 def test_the_cache_busting_parameter_is_ignored(client):
-    assert body_of(client.get("/v1/health?_=12345"))["status"] == "ok"
+    assert body_of(client.get("/v1/health?_=12345&_=6"))["status"] == "ok"
     assert body_of(client.post("/v1/run?_=1", json=add()))["outputs"] == SUM
 
 
