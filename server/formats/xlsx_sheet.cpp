@@ -138,7 +138,10 @@ class SheetReader {
       refuse_data_table(sheet_, block.definition, *range);
       return;
     }
-    const FormulaPtr array = counted_formula(text_of(block.definition), range->first, Formula::Kind::array);
+    const auto array = std::make_shared<Formula>(
+        *counted_formula(text_of(block.definition), range->first, Formula::Kind::array));
+    // Only the cell's metadata tells a dynamic array from one entered with Ctrl+Shift+Enter.
+    if (block.definition.parent().attribute("cm").as_uint() != 0) array->spill = range;
     for (std::int32_t column = range->first.column; column <= range->last.column; ++column) {
       for (std::int32_t row = range->first.row; row <= range->last.row; ++row) {
         sheet_.cells[{column, row}].formula = array;

@@ -126,10 +126,21 @@ Operand Lowering::formula_result(const Formula& formula) {
   return lower_whole(*formula.expression, context);
 }
 
+// What the cells of a spill would hold is unknown once it grows, and so is what a shorter one leaves behind.
+void Lowering::check_spill(const Rectangle& saved, const Operand& result) const {
+  const Rectangle now{saved.first,
+                      {saved.first.column + result.columns() - 1, saved.first.row + result.rows() - 1}};
+  if (saved.contains(now.last) && now.contains(frame_.place.position)) return;
+  refuse(0, cat("It now gives ", now.rows(), " by ", now.columns(), " values, and was saved with ",
+                saved.rows(), " by ", saved.columns(),
+                ". A spill keeps its size here, so change that input in Excel, and save."));
+}
+
 Term Lowering::cell_term(const Formula& formula) {
   const Place place = frame_.place;
   Term term;
   const Operand result = formula_result(formula);
+  if (formula.spill) check_spill(*formula.spill, result);
   if (result.is_single()) {
     term = term_of(result);
   } else if (formula.kind == Formula::Kind::array) {

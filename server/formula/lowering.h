@@ -69,6 +69,7 @@ class Lowering {
   void compile_missing();
   bool try_cell(Place place);
   void find_missing(const Expression& expression);
+  void check_spill(const Rectangle& saved, const Operand& result) const;
   Term cell_term(const Formula& formula);
   Operand formula_result(const Formula& formula);
   Term input_term(Place place, const Cells::Source& source);

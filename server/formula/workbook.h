@@ -29,6 +29,7 @@ struct Formula {
   std::shared_ptr<const Expression> expression;  // or else
   std::string problem;                           // raised only once an output depends on it
   std::size_t problem_at = 0;                    // a byte of `text`
+  std::optional<Rectangle> spill;                // of an array that Excel would resize with its result
 };
 
 using FormulaPtr = std::shared_ptr<const Formula>;

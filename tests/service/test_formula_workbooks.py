@@ -144,3 +144,15 @@ def test_the_names_of_sheets_as_keys(client):
     assert values(client, file, "B1", "twice", "Q 2!twice", args={"'Q 2'!rate": 5}) == [15, 10, 10]
     assert values(client, file, "Plan!fee", "fee", "'Q 2'!fee") == [7, 8, 8]
     assert client.run(evaluation(client, file, "B1", args={"Plan!fee": 1}))["unused"] == ["Plan!fee"]
+
+
+def test_a_spill_is_not_cut_or_padded_where_an_input_resizes_it(client):
+    array = '<c r="B1"{}><f t="array" ref="B1:B3">_xlfn.SEQUENCE(A1)*A2</f>'
+    sheet = rows(A1=3, B1="=0", C1="=SUM(B:B)", A2=1, B2=2, B3=3).replace('<c r="B1"><f>0</f>', array)
+    spilt, entered = xlsx(sheet.format(' cm="1"')), xlsx(sheet.format(""))
+    assert values(client, spilt, "C1", args={"A2": 10}) == [60]
+    for count in (1, 2, 4):
+        job = evaluation(client, spilt, "C1", args={"A1": count})
+        client.refused(job, "bad_formula", f"{count} by 1", "spill")
+    assert values(client, spilt, "B2", args={"A1": 2}) == [2]
+    assert values(client, entered, "C1", args={"A1": 4}) == [6]
