@@ -49,9 +49,9 @@ bool blames_doubles(const std::string& log) {
 cl::Program compile(const Device& device, const std::string& source, const std::string& options) {
   // Nothing may go before the source: NVIDIA's log ignores #line.
   cl::Program program(device.context, source);
-  const WarningOptions warnings(options);
+  const BuildOptions parsed(options);
   const cl_int status =
-      clBuildProgram(program(), 1, &device.handle(), warnings.for_driver.c_str(), nullptr, nullptr);
+      clBuildProgram(program(), 1, &device.handle(), parsed.for_driver.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS &&
       status != CL_INVALID_BINARY) {  // NVIDIA's answer to an undefined function
     throw cl::Error(status, "clBuildProgram");
@@ -64,7 +64,7 @@ cl::Program compile(const Device& device, const std::string& source, const std::
                 {{"build_log", log}});
   }
   if (status == CL_SUCCESS) {
-    if (!warnings.fatal || log.find("warning:") == std::string::npos) return program;
+    if (!parsed.fails_on_warning || log.find("warning:") == std::string::npos) return program;
     throw Error(Code::build_failed,
                 cat("The source has a warning on ", device.info.id,
                     ", and the 'options' have -Werror: ", first_line_with(log, "warning:")),
@@ -105,7 +105,7 @@ std::optional<cl::Program> from_binary(const Device& device, const Binary& binar
   cl::Program program(
       clCreateProgramWithBinary(device.context(), 1, &device.handle(), &size, &bytes, nullptr, &status));
   if (status != CL_SUCCESS) return std::nullopt;
-  status = clBuildProgram(program(), 1, &device.handle(), WarningOptions(options).for_driver.c_str(), nullptr,
+  status = clBuildProgram(program(), 1, &device.handle(), BuildOptions(options).for_driver.c_str(), nullptr,
                           nullptr);
   return status == CL_SUCCESS ? std::optional(program) : std::nullopt;
 }

@@ -21,7 +21,7 @@ std::vector<std::string_view> option_words(std::string_view options) {
   return words;
 }
 
-WarningOptions::WarningOptions(std::string_view options) {
+BuildOptions::BuildOptions(std::string_view options) {
   std::string_view previous;
   for (const std::string_view written : option_words(options)) {
     std::string word(written);
@@ -29,14 +29,14 @@ WarningOptions::WarningOptions(std::string_view options) {
     const bool is_folder = std::exchange(previous, written) == "-I" || word.starts_with("-I");
     if (is_folder && word.find_first_of(" \t\r\n") == std::string::npos) std::erase(word, '"');
     if (word == "-w") {
-      hidden = true;
+      hides_warnings = true;
     } else if (word == "-Werror") {
-      fatal = true;
+      fails_on_warning = true;
     } else {
       for_driver += cat(for_driver.empty() ? "" : " ", word);
     }
   }
-  fatal = fatal && !hidden;
+  fails_on_warning = fails_on_warning && !hides_warnings;
 }
 
 }  // namespace clserve::opencl

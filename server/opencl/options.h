@@ -9,12 +9,12 @@ namespace clserve::opencl {
 // Split at spaces outside double quotes. The quotes stay.
 std::vector<std::string_view> option_words(std::string_view options);
 
-// -w and -Werror never reach a driver: NVIDIA's would apply them to every later build in the process.
-struct WarningOptions {
-  explicit WarningOptions(std::string_view options);
+struct BuildOptions {
+  explicit BuildOptions(std::string_view options);
 
-  bool hidden = false;
-  bool fatal = false;
+  // -w and -Werror never reach a driver: NVIDIA's would apply them to every later build in the process.
+  bool hides_warnings = false;
+  bool fails_on_warning = false;
   std::string for_driver;
 };
 

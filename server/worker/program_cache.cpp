@@ -54,7 +54,7 @@ Build ProgramCache::describe(const Program& program) {
               opencl::read_signatures(device_, built, tagged_source(program), program.options)};
   for (KernelSignature& kernel : build.kernels)
     kernel.drops_const = build.log.find("discards qualifiers") != std::string::npos;
-  if (opencl::WarningOptions(program.options).hidden) build.log.clear();
+  if (opencl::BuildOptions(program.options).hides_warnings) build.log.clear();
   disk_.write(
       key, encode_build(build, build.kernels.empty() ? Bytes{} : opencl::binary_of(device_, built.program)));
   return build;
