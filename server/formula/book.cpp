@@ -38,6 +38,13 @@ std::optional<Expression> parse_key(const std::string& key) {
   }
 }
 
+// From "{=...}", or from "{=...}#" for a spill.
+FormulaPtr make_array_formula(const std::string& text, const Rectangle& cells) {
+  Formula array = *make_formula(text.substr(1, text.rfind('}') - 1), cells.first, Formula::Kind::array);
+  if (text.ends_with('#')) array.spill = cells;
+  return std::make_shared<const Formula>(std::move(array));
+}
+
 }  // namespace
 
 Book::Book(const Model& model, Texts& texts)
@@ -183,14 +190,14 @@ bool Book::define_alias(const Entry& entry) {
 
 void Book::fill(const Reference& target, const Scalar& value) {
   const auto* text = std::get_if<std::string>(&value);
-  const bool is_array = text != nullptr && text->starts_with("{=") && text->ends_with('}');
+  const bool is_array =
+      text != nullptr && text->starts_with("{=") && (text->ends_with('}') || text->ends_with("}#"));
   if (is_array || (text != nullptr && text->starts_with('='))) {
     const bool intersects = implicit_intersection_ && target.sheet != Cells::kHidden;
     const FormulaPtr& formula = formulas_.emplace_back(
-        make_formula(is_array ? text->substr(1, text->size() - 2) : *text, target.cells.first,
-                     is_array     ? Formula::Kind::array
-                     : intersects ? Formula::Kind::plain
-                                  : Formula::Kind::dynamic));
+        is_array ? make_array_formula(*text, target.cells)
+                 : make_formula(*text, target.cells.first,
+                                intersects ? Formula::Kind::plain : Formula::Kind::dynamic));
     for (std::int64_t i = 0; i < target.cells.size(); ++i)
       cells.put(place_in(target, i), Cells::Source{formula.get()});
     return;

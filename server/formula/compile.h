@@ -13,8 +13,8 @@
 namespace clserve::formula {
 
 // Contents for the cells that `key` means: an address, a range or a name.
-// Text that starts with "=" is a formula, which is filled over a range; "{=...}" is an array formula; "#N/A"
-// is that error; and a leading apostrophe keeps the rest as text.
+// Text that starts with "=" is a formula, which is filled over a range; "{=...}" is an array formula, and
+// "{=...}#" a spill; "#N/A" is that error; and a leading apostrophe keeps the rest as text.
 struct Entry {
   std::string key;
   std::vector<Scalar> values;  // by rows; one value fills a whole range

@@ -223,6 +223,18 @@ def test_a_value_that_excel_has_not_recalculated_fails_the_check(excel):
     assert excel.value('Clserve.Map(Range("N2"), Clserve.Args(), check:=False)') == 10
 
 
+def test_a_spill_that_an_input_would_resize_is_refused(excel):
+    fill(
+        excel,
+        {"A1": 3, "B1": "=SEQUENCE(A1)", "C1:C3": "{=SEQUENCE(A1)}", "N2": "=SUM(B:B)", "N3": "=SUM(C:C)"},
+    )
+    call = 'Clserve.Map(Range("{}"), Clserve.Args("A1", {}))'
+    assert excel.value(call.format("N2", 3)) == 6
+    with raises("bad_formula", "4 by 1", "spill"):
+        excel.value(call.format("N2", 4))
+    assert excel.value(call.format("N3", 4)) == 6
+
+
 def test_excel_without_dynamic_arrays(excel, monkeypatch):
     fill(excel, {"A1": [[1], [2]], "B1:B2": "{=A1:A2*3}", "N2": "=SUM(B1:B2)"})
     plain_get = Range.vba_get

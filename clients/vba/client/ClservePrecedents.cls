@@ -176,7 +176,7 @@ Private Sub SendBlock(ByVal block As Object, ByVal strip As ClserveStrip)
     If Not FirstTime("[" & key) Then Exit Sub
     Set formula = Translated(strip.FormulasOf(block.Cells(1, 1)), block.Worksheet, block.Row, block.Column)
     text = Followed(formula, block.Worksheet, block.Row, block.Row, block.Column)
-    mCells.Add Field(key, ClserveJson.JsonString("{" & text & "}"))
+    mCells.Add Field(key, ClserveJson.JsonString("{" & text & IIf(strip.Spills(block), "}#", "}")))
     mSaved.Add Field(key, ClserveCellJson.GridJson(block.Value2))
 End Sub
 

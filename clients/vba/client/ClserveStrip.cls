@@ -150,7 +150,7 @@ Private Function BlockAt(ByVal i As Long) As Object
     End If
 End Function
 
-Private Function Spills(ByVal area As Object) As Boolean
+Public Function Spills(ByVal area As Object) As Boolean
     On Error GoTo Failed
     Spills = Possibly(area.HasSpill)
     Exit Function
