@@ -124,7 +124,7 @@ const Book::Meaning* Book::meaning_of(const std::string& key) {
 std::optional<std::string> Book::formula_for(const std::string& key) {
   const Meaning* meaning = meaning_of(key);
   if (meaning == nullptr || meaning->cells) return std::nullopt;
-  const std::string bare(trim(std::string_view(key).substr(key.rfind('!') + 1)));
+  std::string bare(trim(std::string_view(key).substr(key.rfind('!') + 1)));
   if (meaning == find_name(Cells::kFirstSheet, bare)) return bare;
   const std::size_t sheet = meaning->scope.value_or(Cells::kHidden);
   return cat(sheet == Cells::kHidden ? "[0]!" : prefix_of(sheet), bare);
