@@ -60,6 +60,17 @@ INLINE bool any_lane(Mask mask) {
   return (quarter.x | quarter.y | quarter.z | quarter.w) < 0;
 }
 
+// On AVX-512, PoCL 3's pow() of eight doubles lets a zero or a NaN in one lane spoil another. Four are right.
+INLINE Lanes pow_lanes(Lanes x, Lanes y) {
+#if WIDTH == 16
+  return (Lanes)(pow(x.lo.lo, y.lo.lo), pow(x.lo.hi, y.lo.hi), pow(x.hi.lo, y.hi.lo), pow(x.hi.hi, y.hi.hi));
+#elif WIDTH == 8
+  return (Lanes)(pow(x.lo, y.lo), pow(x.hi, y.hi));
+#else
+  return pow(x, y);
+#endif
+}
+
 typedef struct {
   __global const ulong* data;  // the constants; the first is where the facts about texts begin
   __global double* slots;      // this case's first

@@ -40,7 +40,7 @@ INLINE Lanes whole_power(Lanes base, Lanes exponent) {
 }
 
 OUT_OF_LINE Lanes any_power(Lanes base, Lanes exponent) {
-  const Lanes size = pow(fabs(base), exponent);
+  const Lanes size = pow_lanes(fabs(base), exponent);
   if (!any_lane(base < 0)) return size;
   // Of a negative base there are whole powers and odd roots.
   const Mask is_whole = exponent == floor(exponent);

@@ -67,6 +67,10 @@ inline void store_lanes(Lanes value, double* to) {
   *to = value;
 }
 
+inline Lanes pow_lanes(Lanes x, Lanes y) {
+  return pow(x, y);
+}
+
 inline bool any_lane(Mask mask) {
   return mask;
 }
