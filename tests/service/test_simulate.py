@@ -160,7 +160,11 @@ def test_a_run_repeats_bit_for_bit(client, device):
 def test_more_trials_than_32_bits_count(client, device):
     trials = 2**32 + 1001
     job = {"op": "simulate", "device": device, "cells": CELLS, "outputs": ["u", "A12"], "trials": trials}
-    outputs = client.outputs(job)
+    job_id, progress = client.submit(job), 0
+    while not (seen := client.job(job_id, wait=PATIENCE / 2))["completed"]:
+        assert seen["progress"] > progress
+        progress = seen["progress"]
+    outputs = client.finish(job_id)["outputs"]
     assert [summary["count"] for summary in outputs.values()] == [trials, trials]
     assert outputs["A12"]["histogram"]["counts"][-1] == round(outputs["A12"]["mean"] * trials)
     for key, value in outputs["u"]["percentiles"].items():
