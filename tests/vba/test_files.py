@@ -75,6 +75,7 @@ def test_its_content_type_fits_its_extension(name, kind):
 
 def test_each_sheet_has_a_button_for_its_macro():
     book = openpyxl.load_workbook(built("clserve-demo.xlsm"), keep_vba=True)
+    book.vba_archive.close()
     assert book.sheetnames == ["Hello World", "Configuration", "Performance", "Asynchronous", "Kernels"]
     code = "\n".join(modules_of(built("clserve-demo.xlsm")).values())
     for sheet in book.worksheets[:4]:
